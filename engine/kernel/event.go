@@ -1,0 +1,36 @@
+package kernel
+
+import "ketch/engine/model"
+
+// EventKind says what happened.
+type EventKind string
+
+// The kinds of event.
+const (
+	CaseLaunched      EventKind = "case.launched"
+	CaseStatusChanged EventKind = "case.status"    // Text is the new status
+	NetStuck          EventKind = "net.deadlocked" // Text says where its tokens are
+	TaskPassed        EventKind = "task.passed"    // a task without work items exited
+	ItemEnabled       EventKind = "item.enabled"
+	ItemFired         EventKind = "item.fired" // a further instance was made
+	ItemStarted       EventKind = "item.started"
+	ItemChanged       EventKind = "item.changed" // it was suspended, resumed or rolled back, or its due time or input changed
+	ItemClosed        EventKind = "item.closed"  // its status says how
+	DeadlineFired     EventKind = "deadline.fired"
+	DeadlineFailed    EventKind = "deadline.failed"
+	VariableWritten   EventKind = "variable.written" // its value changed: Name, and its XML in Text
+	Logged            EventKind = "log"              // Text is an expanded log predicate
+	Spawned           EventKind = "case.spawned"     // the engine is to launch Process with the input in Text
+)
+
+// Event is something that happened in a step. Events are in the order of happening.
+type Event struct {
+	Kind    EventKind
+	Net     ID
+	Task    model.TaskRef
+	Run     *Run   // a copy, as the run stood just after the event
+	Timer   *Timer // likewise
+	Name    string
+	Text    string
+	Process model.Key
+}

@@ -1,0 +1,170 @@
+// Package kernel is the pure step of a case: from a model, stored state, a
+// command and the time, it computes changes and events. It knows nothing of a
+// database, the wall clock or people.
+package kernel
+
+import (
+	"time"
+
+	"ketch/engine/model"
+)
+
+// ID numbers the net instances, runs, activity instances and timers of one
+// case from a single sequence, so that none is ever reused. Zero means none.
+type ID int32
+
+// Root is the id of a case's root net instance.
+const Root ID = 1
+
+// CaseStatus is where a case stands.
+type CaseStatus string
+
+// The statuses of a case.
+const (
+	CaseRunning    CaseStatus = "running"
+	CaseSuspended  CaseStatus = "suspended"
+	CaseCompleted  CaseStatus = "completed"
+	CaseCancelled  CaseStatus = "cancelled"
+	CaseDeadlocked CaseStatus = "deadlocked"
+)
+
+// Ended reports whether nothing more can happen to the case. A deadlocked case can still be cancelled.
+func (s CaseStatus) Ended() bool { return s == CaseCompleted || s == CaseCancelled }
+
+// Case is the part of a case's state that every step needs.
+type Case struct {
+	Status CaseStatus
+	LastID ID
+}
+
+// NetStatus is where a net instance stands.
+type NetStatus string
+
+// The statuses of a net instance.
+const (
+	NetRunning    NetStatus = "running"
+	NetDeadlocked NetStatus = "deadlocked"
+	NetCompleted  NetStatus = "completed"
+	NetCancelled  NetStatus = "cancelled"
+)
+
+// NetInstance is one run of a net. It is an execution, and the scope of the net's variables.
+type NetInstance struct {
+	ID        ID             `json:"id"`
+	Parent    ID             `json:"parent,omitempty"` // the run of the composite task that it serves
+	Net       string         `json:"net"`
+	Number    string         `json:"number,omitempty"` // YAWL's number after the case's: "" for the root, ".2" below it
+	Status    NetStatus      `json:"status"`
+	StartedAt time.Time      `json:"startedAt"`
+	Marking   map[string]int `json:"marking,omitempty"` // tokens by condition id
+}
+
+// RunStatus is where a run stands.
+type RunStatus string
+
+// The statuses of a run. The first three are live.
+const (
+	Enabled   RunStatus = "enabled"
+	Fired     RunStatus = "fired"
+	Executing RunStatus = "executing"
+	Completed RunStatus = "completed"
+	Skipped   RunStatus = "skipped"
+	Expired   RunStatus = "expired"   // a timer or a deadline ended it
+	Withdrawn RunStatus = "withdrawn" // another choice was taken before it started
+	Cancelled RunStatus = "cancelled"
+)
+
+// Live reports whether the run still waits.
+func (s RunStatus) Live() bool { return s == Enabled || s == Fired || s == Executing }
+
+// Run is one branch that waits in a task: a work item of an atomic task, or an
+// instance of a composite one. It is an execution. An enabled item keeps its id
+// when it is started and becomes the first instance. A closed run is kept, so
+// that a late caller can be told what won.
+type Run struct {
+	ID        ID            `json:"id"`
+	Net       ID            `json:"net"`
+	Task      model.TaskRef `json:"task"`
+	Subnet    ID            `json:"subnet,omitempty"`   // of a composite task; a work item has none
+	Instance  int           `json:"instance,omitempty"` // from 1; 0 while it is enabled
+	Number    string        `json:"number,omitempty"`   // as in NetInstance: its net's while enabled, then its own
+	Status    RunStatus     `json:"status"`
+	Suspended bool          `json:"suspended,omitempty"`
+	Choice    ID            `json:"choice,omitempty"`   // shared by the enabled items of one deferred choice
+	Activity  ID            `json:"activity,omitempty"` // its activity instance, if it has one
+	Due       time.Time     `json:"due,omitzero"`       // when its earliest timer that ends it, or else any, fires
+	Input     string        `json:"input,omitempty"`    // the input document, from firing until it closes
+	EnabledAt time.Time     `json:"enabledAt"`
+	StartedAt time.Time     `json:"startedAt,omitzero"`
+	ClosedAt  time.Time     `json:"closedAt,omitzero"`
+}
+
+// IsItem reports whether the run is a work item.
+func (r *Run) IsItem() bool { return r.Subnet == 0 }
+
+// ActivityInstance is one visit to a task: the scope of its variables and
+// timers, and the handle by which it is signalled. It closes with its run.
+type ActivityInstance struct {
+	ID  ID `json:"id"`
+	Run ID `json:"run"`
+}
+
+// Variable is one value in a scope, which is a net instance or an activity instance.
+type Variable struct {
+	Scope ID
+	Name  string
+	XML   string
+}
+
+// TimerStatus is where a timer stands.
+type TimerStatus string
+
+// The statuses of a timer. One that is stopped before it fires is dropped.
+const (
+	TimerPending TimerStatus = "pending"
+	TimerFired   TimerStatus = "fired"
+	TimerFailed  TimerStatus = "failed" // an incident: see Timer.Problem
+)
+
+// Timer is a YAWL timer, an XPDL deadline or an administrator's reminder.
+type Timer struct {
+	ID      ID                `json:"id"`
+	Owner   ID                `json:"owner"` // a run or a net instance
+	Name    string            `json:"name,omitempty"`
+	Effect  model.TimerEffect `json:"effect"`
+	Status  TimerStatus       `json:"status"`
+	Due     time.Time         `json:"due,omitzero"` // zero means never, as things stand
+	Every   time.Duration     `json:"every,omitempty"`
+	FiredAt time.Time         `json:"firedAt,omitzero"`
+	Problem string            `json:"problem,omitempty"`
+	// Scripted marks a due time that comes from an expression, and so can be evaluated again.
+	Scripted bool `json:"scripted,omitempty"`
+}
+
+// Reader gives a step the stored state of its case, one piece at a time, so
+// that a step reads only what it touches. A step never modifies what it is
+// given. A single record that does not exist is nil; lists are in id order.
+type Reader interface {
+	Net(id ID) (*NetInstance, error)
+	Run(id ID) (*Run, error)
+	// LiveRuns lists the live runs of one task of a net instance or, with "", of all its tasks.
+	LiveRuns(net ID, task string) ([]*Run, error)
+	ActivityInstance(id ID) (*ActivityInstance, error)
+	// Variables lists the variables of a scope, in no particular order.
+	Variables(scope ID) ([]Variable, error)
+	// Timers lists the timers of a run or a net instance, fired and failed ones too.
+	Timers(owner ID) ([]*Timer, error)
+}
+
+// Changes is everything that a step wrote, each record once, and what happened.
+type Changes struct {
+	Case              Case
+	Nets              []*NetInstance
+	Runs              []*Run
+	ActivityInstances []*ActivityInstance
+	Variables         []Variable
+	DroppedScopes     []ID // all their variables go; none of Variables is in one
+	Timers            []*Timer
+	DroppedTimers     []ID
+	Events            []Event
+}

@@ -1,0 +1,19 @@
+package model
+
+// Layout is where a net's author drew its parts.
+type Layout struct {
+	Nodes map[string]Box   // by the id of a task or an explicit condition
+	Bends map[Edge][]Point // the points between an edge's two ends
+}
+
+// Edge joins two nodes, by their ids. An implicit condition is not a node.
+type Edge struct{ From, To string }
+
+// Point is a position, with y growing downwards.
+type Point struct{ X, Y float64 }
+
+// Box is a rectangle with its top left corner at a point.
+type Box struct {
+	Point
+	Width, Height float64
+}

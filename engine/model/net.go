@@ -1,0 +1,64 @@
+package model
+
+// Net is a YAWL net, an XPDL process or an XPDL activity set.
+type Net struct {
+	ID            string // unique within the process
+	Name          string
+	Documentation string
+	Line          int
+	Signature
+	Variables  []*Variable // all that the net declares, parameters included, each name once
+	Timers     []*Timer    // started with the net instance
+	Tasks      []*Task
+	Conditions []*Condition // the implicit ones too
+	Starts     []*Condition // each gets a token when an instance begins
+	End        *Condition   // a token here completes the instance; nil if it completes when nothing is open
+	Rules      Rules
+	Layout     *Layout // nil if the file has none
+}
+
+// Rules are the points on which the languages and their versions differ. The
+// zero value is current YAWL.
+type Rules struct {
+	FireOnArrival     bool // a task takes its tokens when they arrive, not when its item is started
+	DropWhenBusy      bool // a token that reaches a busy task is dropped, not kept waiting
+	SeesOuterScope    bool // variable lookup goes on into the enclosing net, as in a block
+	UncheckedMappings bool // mapping results are not validated (Beta 2)
+	UncheckedOutput   bool // output documents are not validated, and a subnet's output is all its data (Beta 2 and 3)
+}
+
+// Condition is a place that holds tokens.
+type Condition struct {
+	ID       string // unique within the net
+	Name     string
+	Line     int
+	Implicit bool    // it stands on a flow from one task to another, or before an XPDL start activity
+	From     []*Task // tasks that can put a token here
+	To       []*Task // tasks that can take one
+}
+
+// Flow leads from a task to a condition.
+type Flow struct {
+	To        *Condition
+	Label     string
+	Line      int
+	Predicate *Expression // nil means always, unless Timer or Default is set
+	Timer     *TimerTest  // stands in for Predicate
+	Default   bool        // taken when no other flow is
+}
+
+// TimerTest is a predicate on the state of a task's timer.
+type TimerTest struct {
+	Task    *Task
+	State   TimerState
+	Negated bool
+}
+
+// ExceptionFlow is taken when a deadline fires or a tool fails.
+type ExceptionFlow struct {
+	To        *Condition
+	Line      int
+	Name      string      // the exception that it catches; empty catches all
+	Predicate *Expression // Name read as a script, where it compiles
+	Default   bool
+}

@@ -1,0 +1,65 @@
+// Package model is the one process model that YAWL and XPDL compile to. A
+// model never changes once its reader has returned it, so every case shares
+// it. It knows nothing of files, cases or people.
+package model
+
+import (
+	"ketch/internal/xsd"
+)
+
+// Language is what a process was written in.
+type Language string
+
+// The languages that Ketch reads.
+const (
+	YAWL Language = "YAWL"
+	XPDL Language = "XPDL"
+)
+
+// Key names one version of a process as its file does. No two loaded processes share one.
+type Key struct {
+	Identifier string // the same in every version; the URI where the file has none
+	Version    string
+	URI        string
+}
+
+// Process is one version of something that can be launched.
+type Process struct {
+	Key           Key
+	Name          string
+	Documentation string
+	Authors       []string
+	Language      Language
+	LanguageLevel string // the version of the language, such as "Beta 4" or "2.1"
+	Root          *Net
+	Nets          []*Net // the root first, then every other net, those of called processes too
+	Types         *xsd.Library
+	Source        string // the process's own XML, as a document that could be uploaded alone
+
+	nets  map[string]*Net
+	tasks map[TaskRef]*Task
+}
+
+// TaskRef names a task within a process. Task ids are unique only within a net.
+type TaskRef struct {
+	Net  string `json:"net"`
+	Task string `json:"task"`
+}
+
+// Link builds the indexes and back references. A reader calls it last.
+func (p *Process) Link() {
+	p.nets = make(map[string]*Net, len(p.Nets))
+	p.tasks = map[TaskRef]*Task{}
+	for _, net := range p.Nets {
+		p.nets[net.ID] = net
+		for _, task := range net.Tasks {
+			p.tasks[TaskRef{net.ID, task.ID}] = task
+		}
+	}
+}
+
+// Net returns the net with an id, or nil.
+func (p *Process) Net(id string) *Net { return p.nets[id] }
+
+// Task returns the task that ref names, or nil.
+func (p *Process) Task(ref TaskRef) *Task { return p.tasks[ref] }

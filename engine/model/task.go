@@ -1,0 +1,93 @@
+package model
+
+import "ketch/internal/dom"
+
+// TaskKind says what happens while a task is busy.
+type TaskKind uint8
+
+// The kinds of task.
+const (
+	Empty     TaskKind = iota // fires and exits in one go; only its tools run, if it has any
+	Atomic                    // makes work items
+	Composite                 // runs a subnet and waits for it
+	Spawning                  // launches a case of another process and exits at once
+)
+
+// Gate is the type of a join or a split.
+type Gate string
+
+// The gates.
+const (
+	And Gate = "and"
+	Xor Gate = "xor"
+	Or  Gate = "or"
+)
+
+// Task is a YAWL task or an XPDL activity.
+type Task struct {
+	ID            string
+	Name          string // never empty: the id where the file has none
+	Documentation string
+	Line          int
+	Net           *Net
+	Kind          TaskKind
+
+	Join, Split Gate
+	In          []*Condition
+	Out         []*Flow // in the order in which they are tried
+	Exceptions  []*ExceptionFlow
+
+	CancelsConditions []*Condition
+	CancelsTasks      []*Task
+
+	Work           *Work // of an atomic task; several tasks may share one
+	Subnet         *Net  // of a composite task
+	InputMappings  []*Mapping
+	OutputMappings []*Mapping
+	Instances      *MultiInstance // nil for a single-instance task
+	Locals         []*Variable    // variables of the task's own scope
+	Timers         []*Timer
+
+	Resourcing *dom.Node // YAWL's resourcing element, which only the resource service reads
+	CustomForm string
+	Activity   *Activity // what only XPDL has; nil in YAWL
+}
+
+// Ref returns the task's name within its process.
+func (t *Task) Ref() TaskRef { return TaskRef{t.Net.ID, t.ID} }
+
+// Work says what the work items of an atomic task hold and who or what does them.
+type Work struct {
+	ID   string
+	Name string
+	Signature
+	Service              string // the URI of a custom service; empty for Ketch's own work queues
+	Automated            bool
+	Codelet              string
+	SkipsInputValidation bool
+}
+
+// Mapping computes one variable from a document.
+type Mapping struct {
+	From *Expression
+	To   string
+	Line int
+}
+
+// MultiInstance says how a task's data is split among instances and joined again.
+type MultiInstance struct {
+	Minimum, Maximum, Threshold Bound
+	Dynamic                     bool
+	Source                      *Expression // on the net data: the element to split
+	Splitter                    *Expression // on that element: one element for each instance
+	Parameter                   string      // the input that each of those stands for
+	Result                      *Expression // on an instance's output; nil if nothing is collected
+	Joiner                      *Expression // on the collected results
+	Target                      string      // the net variable that receives the joined results
+}
+
+// Bound is a number of instances, fixed or read from the net data.
+type Bound struct {
+	Value int
+	Query *Expression // overrides Value
+}
