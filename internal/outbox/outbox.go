@@ -1,0 +1,113 @@
+// Package outbox holds work that must follow a commit but cannot be part of
+// it: codelets, mail and calls to other services. A message is written with
+// the command that causes it, and is handled at least once.
+package outbox
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"ketch/internal/clock"
+	"ketch/internal/fault"
+	"ketch/internal/store"
+)
+
+// Kind selects a message's handler.
+type Kind string
+
+// Message is one piece of work.
+type Message struct {
+	ID   int64
+	Kind Kind
+	// Stream orders messages: each waits until the earlier ones of its stream are done or have failed.
+	Stream   string
+	CaseID   int64
+	ItemID   int64
+	Payload  string
+	Due      store.Time // zero for at once
+	Attempts int        // the present one included
+	Problem  string     // why the last attempt failed
+}
+
+// Handler does the work of one kind of message. An error leads to another
+// attempt, unless it is a refusal, which would only be repeated.
+type Handler struct {
+	Handle   func(context.Context, Message) error
+	Attempts int           // before the message is an incident
+	Timeout  time.Duration // for one attempt; it is leased a little longer
+}
+
+// Outbox stores messages and hands them to their handlers.
+type Outbox struct {
+	db       *store.DB
+	clock    clock.Clock
+	handlers map[Kind]Handler
+}
+
+// New returns an outbox with no handlers.
+func New(db *store.DB, clock clock.Clock) *Outbox {
+	return &Outbox{db: db, clock: clock, handlers: map[Kind]Handler{}}
+}
+
+// Register sets the handler of a kind. Call it before Run.
+func (o *Outbox) Register(kind Kind, handler Handler) { o.handlers[kind] = handler }
+
+// Add writes a message as part of a batch.
+func (o *Outbox) Add(b *store.Batch, m Message) {
+	b.Exec("INSERT INTO outbox (kind, stream, case_id, item_id, payload, due) VALUES (?, ?, ?, ?, ?, ?)",
+		m.Kind, m.Stream, m.CaseID, m.ItemID, m.Payload, max(m.Due, store.At(o.clock.Now())))
+	b.After(func() { o.db.Signals.Publish(m.Kind.topic()) })
+}
+
+// Settle removes a message as part of the batch that holds its effect, which
+// then happens exactly once: a second attempt's batch fails with store.ErrStale.
+func (*Outbox) Settle(b *store.Batch, m Message) { b.Guard("DELETE FROM outbox WHERE id = ?", m.ID) }
+
+// DropItem removes the messages of one kind for a work item that no longer needs them.
+func (*Outbox) DropItem(b *store.Batch, kind Kind, caseID, itemID int64) {
+	b.Exec("DELETE FROM outbox WHERE case_id = ? AND item_id = ? AND kind = ?", caseID, itemID, kind)
+}
+
+// Failed lists messages that have run out of attempts: of one case or, with 0, of all.
+func (o *Outbox) Failed(ctx context.Context, caseID int64, limit int) ([]Message, error) {
+	query := o.db.Read(ctx).Table("outbox").Where("kind IN ? AND due = ?", o.kinds(), store.Never)
+	if caseID != 0 {
+		query = query.Where("case_id = ?", caseID)
+	}
+	var failed []Message
+	return failed, query.Limit(limit).Find(&failed).Error
+}
+
+// Retry gives a failed message all its attempts again.
+func (o *Outbox) Retry(ctx context.Context, id int64) error {
+	return o.resolve(ctx, "UPDATE outbox SET attempts = 0, due = 1 WHERE id = ? AND due = ?", id)
+}
+
+// Discard drops a failed message.
+func (o *Outbox) Discard(ctx context.Context, id int64) error {
+	return o.resolve(ctx, "DELETE FROM outbox WHERE id = ? AND due = ?", id)
+}
+
+func (o *Outbox) resolve(ctx context.Context, sql string, id int64) error {
+	var b store.Batch
+	b.Guard(sql, id, store.Never)
+	err := o.db.Commit(ctx, &b)
+	if errors.Is(err, store.ErrStale) {
+		return fault.Conflict("the incident has already been dealt with")
+	}
+	for kind := range o.handlers {
+		o.db.Signals.Publish(kind.topic())
+	}
+	return err
+}
+
+func (o *Outbox) kinds() []Kind {
+	kinds := make([]Kind, 0, len(o.handlers))
+	for kind := range o.handlers {
+		kinds = append(kinds, kind)
+	}
+	return kinds
+}
+
+func (k Kind) topic() store.Topic { return store.Topic("outbox/" + k) }

@@ -1,0 +1,101 @@
+package store
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"strings"
+)
+
+// ErrStale means that a batch was computed from rows that have since changed,
+// or inserts a row that now exists. Nothing of it was written.
+var ErrStale = errors.New("the data changed meanwhile")
+
+// Statement is SQL with a ? for each argument.
+type Statement struct {
+	SQL  string
+	Args []any
+
+	guard bool
+}
+
+// Batch collects the writes of one transaction. The zero value is empty.
+type Batch struct {
+	statements []Statement
+	after      []func()
+}
+
+// Exec adds a statement.
+func (b *Batch) Exec(sql string, args ...any) {
+	b.statements = append(b.statements, Statement{SQL: sql, Args: args})
+}
+
+// Guard adds a statement that must change a row, or the commit fails with ErrStale.
+func (b *Batch) Guard(sql string, args ...any) {
+	b.statements = append(b.statements, Statement{SQL: sql, Args: args, guard: true})
+}
+
+// Row holds the values of one row, in the order of an insert's columns.
+type Row []any
+
+// rowsPerInsert keeps a statement within both databases' limits on arguments.
+const rowsPerInsert = 200
+
+// Insert adds rows to a table, such as "nets (id, state)", in as few statements as it can.
+func (b *Batch) Insert(into string, rows []Row) { b.Upsert(into, rows, "") }
+
+// Upsert is Insert with an ON CONFLICT clause. No two of the rows may conflict with each other.
+func (b *Batch) Upsert(into string, rows []Row, onConflict string) {
+	for chunk := range slices.Chunk(rows, rowsPerInsert) {
+		values := strings.Repeat(","+placeholders(len(chunk[0])), len(chunk))[1:]
+		b.Exec("INSERT INTO "+into+" VALUES "+values+" "+onConflict, slices.Concat(chunk...)...)
+	}
+}
+
+// ExecIn adds a statement that ends in "IN", for a list of values. An empty list adds nothing.
+func ExecIn[T any](b *Batch, sql string, values []T) {
+	for chunk := range slices.Chunk(values, rowsPerInsert) {
+		args := make([]any, len(chunk))
+		for i, value := range chunk {
+			args[i] = value
+		}
+		b.Exec(sql+" "+placeholders(len(chunk)), args...)
+	}
+}
+
+func placeholders(n int) string { return "(?" + strings.Repeat(",?", n-1) + ")" }
+
+// After has f called once the batch is durable. Caches change here and nowhere else.
+func (b *Batch) After(f func()) { b.after = append(b.after, f) }
+
+// Append adds everything in other.
+func (b *Batch) Append(other *Batch) {
+	b.statements = append(b.statements, other.statements...)
+	b.after = append(b.after, other.after...)
+}
+
+// Empty reports whether the batch writes nothing.
+func (b *Batch) Empty() bool { return len(b.statements) == 0 }
+
+// Commit writes the whole batch durably, or none of it. It goes on when ctx is
+// cancelled, because the caller has to know which of the two happened.
+func (db *DB) Commit(ctx context.Context, b *Batch) error {
+	if !b.Empty() {
+		db.watcher.commits.Add(1)
+		db.watcher.saw(b.statements...)
+		if err := db.backend.commit(context.WithoutCancel(ctx), b.statements); err != nil {
+			return err
+		}
+	}
+	for _, f := range b.after {
+		f()
+	}
+	return nil
+}
+
+// Exec commits one statement.
+func (db *DB) Exec(ctx context.Context, sql string, args ...any) error {
+	var b Batch
+	b.Exec(sql, args...)
+	return db.Commit(ctx, &b)
+}

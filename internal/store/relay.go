@@ -1,0 +1,108 @@
+package store
+
+import (
+	"context"
+	"crypto/rand"
+	"log/slog"
+	"maps"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgxpool"
+)
+
+const (
+	relayInterval   = 100 * time.Millisecond
+	reconnectPause  = time.Second
+	topicsPerNotify = 60 // a payload holds 8,000 bytes
+)
+
+// relay carries signals between replicas. It notifies outside transactions and
+// in bulk, because NOTIFY within them would make all commits take turns.
+type relay struct {
+	pool    *pgxpool.Pool
+	signals *Signals
+	sender  string
+
+	mu      sync.Mutex
+	pending map[Topic]bool
+}
+
+func newRelay(pool *pgxpool.Pool, signals *Signals) *relay {
+	r := &relay{pool: pool, signals: signals, sender: rand.Text(), pending: map[Topic]bool{}}
+	signals.forward = r.add
+	return r
+}
+
+func (r *relay) add(topics []Topic) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	for _, topic := range topics {
+		r.pending[topic] = true
+	}
+}
+
+func (r *relay) send(ctx context.Context) {
+	for pause(ctx, relayInterval) {
+		r.mu.Lock()
+		topics := slices.Collect(maps.Keys(r.pending))
+		clear(r.pending)
+		r.mu.Unlock()
+		for chunk := range slices.Chunk(topics, topicsPerNotify) {
+			lines := []string{r.sender}
+			for _, topic := range chunk {
+				lines = append(lines, string(topic))
+			}
+			if _, err := r.pool.Exec(ctx, "SELECT pg_notify('ketch', $1)", strings.Join(lines, "\n")); err != nil {
+				r.add(chunk)
+			}
+		}
+	}
+}
+
+func (r *relay) receive(ctx context.Context) {
+	for {
+		err := r.listen(ctx)
+		if !pause(ctx, reconnectPause) {
+			return
+		}
+		slog.Warn("lost the connection that hears other replicas", "error", err)
+	}
+}
+
+func (r *relay) listen(ctx context.Context) error {
+	conn, err := pgx.ConnectConfig(ctx, r.pool.Config().ConnConfig)
+	if err != nil {
+		return err
+	}
+	defer conn.Close(context.WithoutCancel(ctx))
+	if _, err := conn.Exec(ctx, "LISTEN ketch"); err != nil {
+		return err
+	}
+	r.signals.deliverAll() // anything may have changed while nobody listened
+	for {
+		notification, err := conn.WaitForNotification(ctx)
+		if err != nil {
+			return err
+		}
+		sender, topics, _ := strings.Cut(notification.Payload, "\n")
+		if sender == r.sender {
+			continue
+		}
+		for topic := range strings.SplitSeq(topics, "\n") {
+			r.signals.deliver([]Topic{Topic(topic)})
+		}
+	}
+}
+
+func pause(ctx context.Context, d time.Duration) bool {
+	select {
+	case <-ctx.Done():
+		return false
+	case <-time.After(d):
+		return true
+	}
+}

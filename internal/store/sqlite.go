@@ -1,0 +1,190 @@
+package store
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"fmt"
+	"net/url"
+	"os"
+	"path/filepath"
+	"runtime"
+	"sync"
+
+	"github.com/mattn/go-sqlite3"
+	"gorm.io/driver/sqlite"
+	"gorm.io/gorm"
+)
+
+// FileName is the SQLite database within a data folder.
+const FileName = "ketch.db"
+
+const sqliteDriver = "ketch-sqlite"
+
+func init() {
+	sql.Register(sqliteDriver, &sqlite3.SQLiteDriver{ConnectHook: func(conn *sqlite3.SQLiteConn) error {
+		// Savepoints journal to temporary storage, and each checkpoint costs two syncs.
+		_, err := conn.Exec("PRAGMA temp_store=MEMORY; PRAGMA wal_autocheckpoint=8000; PRAGMA journal_size_limit=67108864", nil)
+		return err
+	}})
+}
+
+// sqliteBackend writes through one connection. Batches that arrive while a
+// commit is under way share the next one, and so share its wait for the disk.
+type sqliteBackend struct {
+	readers, writer *sql.DB
+
+	queueMu sync.Mutex
+	queue   []*pendingBatch
+	turn    chan struct{} // held by the caller who commits the queue
+
+	idMu    sync.Mutex
+	lastIDs map[string]int64
+}
+
+type pendingBatch struct {
+	statements []Statement
+	err        error
+	done       chan struct{}
+}
+
+func (db *DB) openSQLite(dir string) error {
+	path, err := filepath.Abs(filepath.Join(dir, FileName))
+	if err != nil {
+		return err
+	}
+	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+		return fmt.Errorf("make the data folder: %w", err)
+	}
+	dsn := (&url.URL{Scheme: "file", Path: path}).String() +
+		"?_journal_mode=WAL&_synchronous=FULL&_foreign_keys=on&_busy_timeout=30000&_stmt_cache_size=256"
+	s := &sqliteBackend{turn: make(chan struct{}, 1), lastIDs: map[string]int64{}}
+	if db.writer, s.writer, err = openSQLitePool(dsn+"&_txlock=immediate&_cache_size=-32000", 1); err != nil {
+		return fmt.Errorf("open %s: %w", path, err)
+	}
+	if db.reader, s.readers, err = openSQLitePool(dsn+"&_query_only=on", max(8, runtime.GOMAXPROCS(0))); err != nil {
+		return errors.Join(fmt.Errorf("open %s: %w", path, err), s.writer.Close())
+	}
+	db.backend = s
+	return nil
+}
+
+func openSQLitePool(dsn string, size int) (*gorm.DB, *sql.DB, error) {
+	pool, err := sql.Open(sqliteDriver, dsn)
+	if err != nil {
+		return nil, nil, err
+	}
+	pool.SetMaxOpenConns(size)
+	pool.SetMaxIdleConns(size)
+	orm, err := gorm.Open(sqlite.New(sqlite.Config{Conn: pool}), gormConfig())
+	if err != nil {
+		return nil, nil, errors.Join(err, pool.Close())
+	}
+	return orm, pool, nil
+}
+
+func (s *sqliteBackend) close() error { return errors.Join(s.readers.Close(), s.writer.Close()) }
+
+func (s *sqliteBackend) commit(ctx context.Context, statements []Statement) error {
+	mine := &pendingBatch{statements: statements, done: make(chan struct{})}
+	s.queueMu.Lock()
+	s.queue = append(s.queue, mine)
+	s.queueMu.Unlock()
+
+	select {
+	case <-mine.done:
+	case s.turn <- struct{}{}:
+		s.commitQueue(ctx)
+		<-s.turn
+	}
+	return mine.err
+}
+
+func (s *sqliteBackend) commitQueue(ctx context.Context) {
+	s.queueMu.Lock()
+	group := s.queue
+	s.queue = nil
+	s.queueMu.Unlock()
+	if len(group) == 0 {
+		return
+	}
+	err := s.commitGroup(ctx, group)
+	for _, batch := range group {
+		if batch.err == nil {
+			batch.err = err
+		}
+		close(batch.done)
+	}
+}
+
+func (s *sqliteBackend) commitGroup(ctx context.Context, group []*pendingBatch) error {
+	conn, err := s.writer.Conn(ctx)
+	if err != nil {
+		return err
+	}
+	defer conn.Close()
+	if _, err := conn.ExecContext(ctx, "BEGIN IMMEDIATE"); err != nil {
+		return err
+	}
+	if err = writeGroup(ctx, conn, group); err == nil {
+		_, err = conn.ExecContext(ctx, "COMMIT")
+	}
+	if err != nil {
+		// After some errors, such as a full disk, SQLite has rolled back already.
+		_, _ = conn.ExecContext(ctx, "ROLLBACK")
+	}
+	return err
+}
+
+// writeGroup gives each batch a savepoint, so that one's failure spares the others.
+func writeGroup(ctx context.Context, conn *sql.Conn, group []*pendingBatch) error {
+	if len(group) == 1 {
+		return writeBatch(ctx, conn, group[0].statements)
+	}
+	for _, batch := range group {
+		if _, err := conn.ExecContext(ctx, "SAVEPOINT batch"); err != nil {
+			return err
+		}
+		end := "RELEASE batch"
+		if batch.err = writeBatch(ctx, conn, batch.statements); batch.err != nil {
+			end = "ROLLBACK TO batch; RELEASE batch"
+		}
+		if _, err := conn.ExecContext(ctx, end); err != nil {
+			return errors.Join(batch.err, err)
+		}
+	}
+	return nil
+}
+
+func writeBatch(ctx context.Context, conn *sql.Conn, statements []Statement) error {
+	for _, statement := range statements {
+		result, err := conn.ExecContext(ctx, statement.SQL, statement.Args...)
+		if failure, ok := errors.AsType[sqlite3.Error](err); ok &&
+			(failure.ExtendedCode == sqlite3.ErrConstraintPrimaryKey || failure.ExtendedCode == sqlite3.ErrConstraintUnique) {
+			return fmt.Errorf("%w: %w", ErrStale, err)
+		}
+		if err != nil {
+			return fmt.Errorf("%.60s: %w", statement.SQL, err)
+		}
+		if changed, _ := result.RowsAffected(); statement.guard && changed == 0 {
+			return ErrStale
+		}
+	}
+	return nil
+}
+
+// nextID counts in memory, since one server owns an SQLite file. AUTOINCREMENT
+// remembers the highest id stored, even once its row is gone.
+func (s *sqliteBackend) nextID(ctx context.Context, table string) (int64, error) {
+	s.idMu.Lock()
+	defer s.idMu.Unlock()
+	last, known := s.lastIDs[table]
+	if !known {
+		err := s.readers.QueryRowContext(ctx, "SELECT coalesce(max(seq), 0) FROM sqlite_sequence WHERE name = ?", table).Scan(&last)
+		if err != nil {
+			return 0, err
+		}
+	}
+	s.lastIDs[table] = last + 1
+	return last + 1, nil
+}

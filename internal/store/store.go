@@ -1,0 +1,96 @@
+// Package store opens the database, migrates it and commits to it. Reads go
+// through GORM; a command's writes are collected in a Batch and sent at once.
+// It knows nothing of what the tables mean.
+package store
+
+import (
+	"context"
+	"errors"
+
+	"gorm.io/gorm"
+	"gorm.io/gorm/logger"
+)
+
+// Location says where the data is. URL, a PostgreSQL database, wins over Dir, a folder for SQLite.
+type Location struct {
+	Dir string
+	URL string
+}
+
+// DB is an open, migrated database.
+type DB struct {
+	// Signals carries news of commits to this process and to the other replicas.
+	Signals *Signals
+
+	reader  *gorm.DB
+	writer  *gorm.DB
+	backend backend
+	watcher watcher
+}
+
+// backend is what SQLite and PostgreSQL do differently.
+type backend interface {
+	commit(ctx context.Context, statements []Statement) error
+	nextID(ctx context.Context, table string) (int64, error)
+	close() error
+}
+
+// Open opens the database and brings its tables up to date.
+func Open(ctx context.Context, at Location) (*DB, error) {
+	db := &DB{Signals: newSignals()}
+	var err error
+	if at.URL != "" {
+		err = db.openPostgres(ctx, at.URL)
+	} else {
+		err = db.openSQLite(at.Dir)
+	}
+	if err != nil {
+		return nil, err
+	}
+	if err := errors.Join(db.migrate(ctx), db.watchGORM()); err != nil {
+		return nil, errors.Join(err, db.Close())
+	}
+	return db, nil
+}
+
+func gormConfig() *gorm.Config {
+	return &gorm.Config{Logger: logger.Discard, SkipDefaultTransaction: true, TranslateError: true}
+}
+
+// Close waits for commits under way and closes the database.
+func (db *DB) Close() error { return db.backend.close() }
+
+// IsPostgres tells the two databases apart, for the few queries that differ.
+func (db *DB) IsPostgres() bool { return db.reader.Name() == "postgres" }
+
+// SkipLocked ends a query that claims rows, so that replicas claim different ones.
+func (db *DB) SkipLocked() string {
+	if db.IsPostgres() {
+		return " FOR UPDATE SKIP LOCKED"
+	}
+	return ""
+}
+
+// Read returns a handle for queries. It sees every commit that has returned.
+func (db *DB) Read(ctx context.Context) *gorm.DB {
+	if !db.IsPostgres() {
+		// SQLite's driver starts a goroutine for each row of a query that can be cancelled.
+		ctx = context.WithoutCancel(ctx)
+	}
+	return db.reader.WithContext(ctx)
+}
+
+// Transaction runs work that must read what it writes, such as an import. On
+// SQLite it holds up every other write, so it must not hash, call out or Commit.
+func (db *DB) Transaction(ctx context.Context, work func(tx *gorm.DB) error) error {
+	db.watcher.commits.Add(1)
+	return db.writer.WithContext(ctx).Transaction(work)
+}
+
+// NextID reserves the next id of a table whose id column is serial.
+func (db *DB) NextID(ctx context.Context, table string) (int64, error) {
+	return db.backend.nextID(ctx, table)
+}
+
+// Ping reports whether the database answers.
+func (db *DB) Ping(ctx context.Context) error { return db.Read(ctx).Exec("SELECT 1").Error }

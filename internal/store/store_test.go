@@ -1,0 +1,131 @@
+package store_test
+
+import (
+	"errors"
+	"strings"
+	"sync"
+	"testing"
+
+	"ketch/internal/store"
+	"ketch/internal/store/storetest"
+)
+
+func withCounters(t *testing.T, test func(*testing.T, *store.DB)) {
+	storetest.Each(t, func(t *testing.T, db *store.DB) {
+		must(t, db.Exec(t.Context(), "CREATE TABLE counters (id BIGINT PRIMARY KEY, n BIGINT NOT NULL)"))
+		test(t, db)
+	})
+}
+
+func must(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func count(t *testing.T, db *store.DB) (n int) {
+	t.Helper()
+	must(t, db.Read(t.Context()).Raw("SELECT count(*) FROM counters").Scan(&n).Error)
+	return n
+}
+
+func TestStaleBatchWritesNothing(t *testing.T) {
+	withCounters(t, func(t *testing.T, db *store.DB) {
+		for name, spoil := range map[string]func(*store.Batch){
+			"failed guard":  func(b *store.Batch) { b.Guard("UPDATE counters SET n = 1 WHERE id = ?", 99) },
+			"duplicate key": func(b *store.Batch) { b.Exec("INSERT INTO counters VALUES (?, ?)", 1, 0) },
+		} {
+			var b store.Batch
+			b.Exec("INSERT INTO counters VALUES (?, ?)", 1, 0)
+			spoil(&b)
+			b.After(func() { t.Errorf("%s: After ran", name) })
+			if err := db.Commit(t.Context(), &b); !errors.Is(err, store.ErrStale) || count(t, db) != 0 {
+				t.Errorf("%s: got %v and %d rows, want ErrStale and none", name, err, count(t, db))
+			}
+		}
+	})
+}
+
+func TestConcurrentBatchesStandOrFallAlone(t *testing.T) {
+	withCounters(t, func(t *testing.T, db *store.DB) {
+		must(t, db.Exec(t.Context(), "INSERT INTO counters VALUES (0, 0)"))
+		results := make([]error, 60)
+		var wg sync.WaitGroup
+		for i := range results {
+			wg.Go(func() {
+				var b store.Batch
+				b.Exec("INSERT INTO counters VALUES (?, 0)", i+1)
+				if i%2 == 0 {
+					b.Guard("UPDATE counters SET n = 1 WHERE id = 0 AND n = 0")
+				}
+				results[i] = db.Commit(t.Context(), &b)
+			})
+		}
+		wg.Wait()
+		succeeded := 0
+		for _, err := range results {
+			if err == nil {
+				succeeded++
+			} else if !errors.Is(err, store.ErrStale) {
+				t.Error(err)
+			}
+		}
+		if succeeded != 31 || count(t, db) != 32 {
+			t.Errorf("%d succeeded, leaving %d rows; want the 30 unguarded and one winner", succeeded, count(t, db))
+		}
+	})
+}
+
+func TestLongListsAreSplit(t *testing.T) {
+	withCounters(t, func(t *testing.T, db *store.DB) {
+		var rows []store.Row
+		var ids []int
+		for id := range 40_000 {
+			rows, ids = append(rows, store.Row{id, 0}), append(ids, id)
+		}
+		var b store.Batch
+		b.Insert("counters (id, n)", rows)
+		store.ExecIn(&b, "DELETE FROM counters WHERE id IN", ids[7:])
+		must(t, db.Commit(t.Context(), &b))
+		if got := count(t, db); got != 7 {
+			t.Errorf("%d rows are left, want 7", got)
+		}
+	})
+}
+
+func TestIDsAreNotReusedAfterARestart(t *testing.T) {
+	storetest.EachLocation(t, func(t *testing.T, at store.Location) {
+		for want := range int64(2) {
+			db := storetest.Open(t, at)
+			id, err := db.NextID(t.Context(), "outbox")
+			if err != nil || id != want+1 {
+				t.Fatalf("got id %d, %v; want %d", id, err, want+1)
+			}
+			must(t, db.Exec(t.Context(), "INSERT INTO outbox (id, kind, stream, case_id, item_id, payload, due) VALUES (?, '', '', 0, 0, '', 0)", id))
+			must(t, db.Exec(t.Context(), "DELETE FROM outbox"))
+			must(t, db.Close())
+		}
+	})
+}
+
+func TestNewerDatabaseIsRefused(t *testing.T) {
+	storetest.EachLocation(t, func(t *testing.T, at store.Location) {
+		must(t, storetest.Open(t, at).Exec(t.Context(), "INSERT INTO schema_versions (version_id, is_applied) VALUES (9999, true)"))
+		if _, err := store.Open(t.Context(), at); err == nil || !strings.Contains(err.Error(), "newer Ketch") {
+			t.Errorf("got %v, want a refusal", err)
+		}
+	})
+}
+
+func TestSignalsCrossReplicas(t *testing.T) {
+	at := storetest.Postgres.New(t)
+	here, there := storetest.Open(t, at), storetest.Open(t, at)
+	changed, cancel := there.Signals.Subscribe("queue")
+	defer cancel()
+	// Connecting wakes every subscriber once, so only the second round proves the relay.
+	for range 2 {
+		here.Signals.Publish("queue")
+		<-changed
+	}
+}
