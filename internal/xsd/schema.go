@@ -1,0 +1,149 @@
+// Package xsd compiles XML Schemas, validates documents against them and
+// describes their types. libxml2 is the only judge of validity, and is never
+// allowed to read a file or the network. The package knows nothing of
+// processes or forms.
+package xsd
+
+import (
+	"errors"
+	"fmt"
+	"runtime"
+
+	xsdvalidate "github.com/terminalstatic/go-xsd-validate"
+
+	"ketch/internal/dom"
+	"ketch/internal/fault"
+)
+
+// The namespaces of XML Schema.
+const (
+	Namespace         = "http://www.w3.org/2001/XMLSchema"
+	InstanceNamespace = "http://www.w3.org/2001/XMLSchema-instance"
+)
+
+// Schema is a compiled schema. It is safe for concurrent use.
+type Schema struct{ handler *xsdvalidate.XsdHandler }
+
+// CompileError tells why a schema cannot be used. It matches fault.ErrInvalid.
+type CompileError struct {
+	Line   int // in the file that the schema was parsed from; 0 if not known
+	Reason string
+}
+
+func (e *CompileError) Error() string {
+	if e.Line == 0 {
+		return e.Reason
+	}
+	return fmt.Sprintf("line %d: %s", e.Line, e.Reason)
+}
+
+// Is makes the error a refusal of bad input.
+func (e *CompileError) Is(target error) bool { return target == fault.ErrInvalid }
+
+// Compile compiles a schema that stands alone.
+func Compile(schema string) (*Schema, error) {
+	root, err := dom.Parse(schema)
+	if syntax, ok := errors.AsType[*dom.SyntaxError](err); ok {
+		return nil, &CompileError{syntax.Line, syntax.Reason}
+	}
+	if err := seal(root); err != nil {
+		return nil, err
+	}
+	return compile(root)
+}
+
+// seal refuses or removes every reference to another file.
+func seal(schema *dom.Node) error {
+	if schema.Name != (dom.Name{Space: Namespace, Local: "schema"}) {
+		return &CompileError{schema.Line, fmt.Sprintf("<%s> is not an XML Schema", schema.QName())}
+	}
+	for child := range schema.Elements() {
+		switch child.Name.Local {
+		case "include", "redefine":
+			return &CompileError{child.Line, fmt.Sprintf(
+				"the schema includes %q, but no other file is ever read: copy its definitions into this schema", child.Attr("schemaLocation"))}
+		case "import":
+			namespace := child.Attr("namespace")
+			if child.Attrs = nil; namespace != "" {
+				child.SetAttr("namespace", namespace)
+			}
+		}
+	}
+	return nil
+}
+
+func compile(schema *dom.Node) (*Schema, error) {
+	source := number(schema, schema.Name, 0, nil)
+	handler, line, reason := parseSchema(source.text)
+	if handler == nil {
+		at := source.element(line)
+		if at == nil {
+			at = schema
+		}
+		return nil, &CompileError{at.Line, plainCompileError(reason)}
+	}
+	compiled := &Schema{handler}
+	runtime.AddCleanup(compiled, (*xsdvalidate.XsdHandler).Free, handler)
+	return compiled, nil
+}
+
+// Validate returns nil or an *InvalidError.
+func (s *Schema) Validate(root *dom.Node) error { return s.validate(root, root.Name) }
+
+// validate judges root as if it had the given name.
+func (s *Schema) validate(root *dom.Node, as dom.Name) error {
+	problems, err := s.judge(root, as, nil)
+	if padded := paddedValues(problems); len(padded) > 0 {
+		problems, err = s.judge(root, as, padded)
+	}
+	if err != nil || len(problems) == 0 {
+		return err
+	}
+	return newInvalidError(root, problems)
+}
+
+func (s *Schema) judge(root *dom.Node, as dom.Name, trim map[*dom.Node]bool) ([]Problem, error) {
+	defer runtime.KeepAlive(s)
+	var problems []Problem
+	for skip := 0; ; skip += numberedAtOnce {
+		source := number(root, as, skip, trim)
+		if source.unwritable != nil {
+			return source.unwritable, nil
+		}
+		err := s.handler.ValidateMem(source.text, xsdvalidate.ParsErrDefault|xsdvalidate.ParsXmlHuge)
+		if err == nil {
+			return nil, nil
+		}
+		invalid, ok := errors.AsType[xsdvalidate.ValidationError](err)
+		if !ok {
+			return nil, fmt.Errorf("validate <%s>: %w", root.QName(), err)
+		}
+		for _, reported := range invalid.Errors {
+			if at := source.element(reported.Line); at != nil {
+				problems = append(problems, explain(at, reported.Message))
+			}
+		}
+		if source.count > skip+numberedAtOnce {
+			continue
+		}
+		if len(problems) == 0 {
+			problems = append(problems, explain(root, invalid.Errors[0].Message))
+		}
+		return problems, nil
+	}
+}
+
+// paddedValues finds the values that may have failed only for the white space
+// around them, which XSD allows and libxml2 refuses for dates and some numbers.
+func paddedValues(problems []Problem) map[*dom.Node]bool {
+	if len(problems) == 0 {
+		return nil
+	}
+	padded := map[*dom.Node]bool{}
+	for _, problem := range problems {
+		if text := problem.Node.Text(); problem.Rule == RuleType && text != trimSpace(text) {
+			padded[problem.Node] = true
+		}
+	}
+	return padded
+}
