@@ -1,0 +1,34 @@
+// What every page gains from JavaScript. Each page works without it.
+(() => {
+  "use strict";
+  const base = document.documentElement.dataset.base;
+
+  // The server writes times in the reader's zone.
+  const zone = Intl.DateTimeFormat().resolvedOptions().timeZone;
+  document.cookie = `ketch_zone=${zone}; path=${base}; max-age=31536000; samesite=lax`;
+
+  document.querySelector(".error-summary")?.focus();
+
+  document.addEventListener("change", ({ target }) => {
+    if (target.matches("[data-submit-on-change]")) target.form.requestSubmit();
+  });
+
+  // An element with data-key="x" is pressed by that key, and one with
+  // data-key="g x" by the two in turn. Typing in a field presses nothing.
+  const shortcuts = document.querySelector("#shortcuts-on");
+  if (!shortcuts) return;
+  shortcuts.checked = localStorage.ketchShortcuts !== "off";
+  shortcuts.addEventListener("change", () => (localStorage.ketchShortcuts = shortcuts.checked ? "on" : "off"));
+
+  let prefix = "";
+  document.addEventListener("keydown", (event) => {
+    const typing = event.target.closest("textarea, select, input:not([type=checkbox])");
+    if (!shortcuts.checked || typing || event.ctrlKey || event.metaKey || event.altKey) return;
+    const key = prefix + event.key;
+    prefix = key === "g" ? "g " : "";
+    const taken = !document.dispatchEvent(new CustomEvent("ketch:key", { detail: key, cancelable: true }));
+    const control = !taken && document.querySelector(`[data-key="${CSS.escape(key)}"]`);
+    if (taken || control) event.preventDefault();
+    if (control) control.matches("input") ? control.select() : control.click();
+  });
+})();
