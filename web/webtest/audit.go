@@ -1,0 +1,78 @@
+package webtest
+
+import (
+	"context"
+	_ "embed"
+	"os"
+
+	"github.com/chromedp/cdproto/emulation"
+	"github.com/chromedp/chromedp"
+)
+
+const (
+	desktopWidth, desktopHeight = 1280, 800
+	phoneWidth, phoneHeight     = 375, 720
+)
+
+//go:embed testdata/axe.min.js
+var axe string
+
+const (
+	allRules     = `{ type: "tag", values: ["wcag2a", "wcag2aa", "wcag21a", "wcag21aa", "wcag22aa"] }`
+	layoutRules  = `{ type: "rule", values: ["color-contrast", "link-in-text-block", "target-size", "scrollable-region-focusable"] }`
+	sidewaysTest = `document.documentElement.scrollWidth - document.documentElement.clientWidth`
+)
+
+// Audit fails the test for each WCAG 2.2 AA violation that axe-core finds on
+// the page, and for sideways scroll. It looks twice: light on a desktop, and
+// dark on a phone with the rules that depend on colour or layout.
+func (b *Tab) Audit() *Tab {
+	b.t.Helper()
+	Eval[bool](b, axe+";true")
+	b.audit("light, desktop", allRules)
+	b.Dark(true).Phone(true).audit("dark, phone", layoutRules)
+	return b.Dark(false).Phone(false)
+}
+
+func (b *Tab) audit(look, rules string) {
+	b.t.Helper()
+	violations := Eval[[]string](b, `axe.run({ runOnly: `+rules+`, resultTypes: ["violations"], preload: false })
+		.then((r) => r.violations.flatMap((v) => v.nodes.map((n) => v.id + ": " + n.html + "\n" + n.failureSummary)))`)
+	for _, violation := range violations {
+		b.t.Errorf("%s (%s): %s", b.Path(), look, violation)
+	}
+	if excess := Eval[int](b, sidewaysTest); excess > 0 {
+		b.t.Errorf("%s (%s) scrolls sideways by %d px", b.Path(), look, excess)
+	}
+}
+
+// Dark sets the colour scheme that the browser prefers.
+func (b *Tab) Dark(dark bool) *Tab {
+	b.t.Helper()
+	scheme := &emulation.MediaFeature{Name: "prefers-color-scheme", Value: "light"}
+	if dark {
+		scheme.Value = "dark"
+	}
+	return b.Do(chromedp.Func(func(ctx context.Context, _ *chromedp.Target) error {
+		_, err := chromedp.Call(ctx, emulation.SetEmulatedMedia, emulation.SetEmulatedMediaParams{Features: []*emulation.MediaFeature{scheme}})
+		return err
+	}))
+}
+
+// Phone makes the window 375 px wide, or a desktop's again.
+func (b *Tab) Phone(phone bool) *Tab {
+	b.t.Helper()
+	if phone {
+		return b.Do(chromedp.EmulateViewport(phoneWidth, phoneHeight))
+	}
+	return b.Do(chromedp.EmulateViewport(desktopWidth, desktopHeight))
+}
+
+// Screenshot writes the whole page to a PNG file.
+func (b *Tab) Screenshot(path string) *Tab {
+	b.t.Helper()
+	if err := os.WriteFile(path, run(b, chromedp.FullScreenshot(100)), 0o644); err != nil {
+		b.t.Fatal(err)
+	}
+	return b
+}
