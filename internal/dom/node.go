@@ -188,6 +188,25 @@ func (n *Node) Resolve(prefix string) (uri string, ok bool) {
 	return "", prefix == ""
 }
 
+// InScope returns the namespace declarations that hold at an element: its own,
+// and those of its ancestors that it does not override.
+func (n *Node) InScope() []Binding {
+	if n == nil || n.Kind != Element {
+		return nil
+	}
+	var bindings []Binding
+	seen := map[string]bool{}
+	for ; n != nil; n = n.Parent {
+		for _, binding := range n.Namespaces {
+			if !seen[binding.Prefix] {
+				seen[binding.Prefix] = true
+				bindings = append(bindings, binding)
+			}
+		}
+	}
+	return bindings
+}
+
 // Clone returns a deep copy that has no parent.
 func (n *Node) Clone() *Node {
 	if n == nil {

@@ -13,8 +13,11 @@ import (
 	"golang.org/x/text/transform"
 )
 
-// XMLNamespace is what the prefix "xml" always stands for.
-const XMLNamespace = "http://www.w3.org/XML/1998/namespace"
+// What the prefixes "xml" and "xmlns" always stand for.
+const (
+	XMLNamespace   = "http://www.w3.org/XML/1998/namespace"
+	XMLNSNamespace = "http://www.w3.org/2000/xmlns/"
+)
 
 // MaxDepth is how deeply the elements of a parsed document may nest.
 const MaxDepth = 200

@@ -1,0 +1,3 @@
+package xquery
+
+var formatFunctions = functions{}
