@@ -15,7 +15,7 @@ type Activity struct {
 	ToolsWait bool
 	// ConfirmsTools keeps the item open after the completion that ran its tools, for a second one.
 	ConfirmsTools bool
-	Arguments     []Argument // of a subflow
+	Arguments     []Argument // of a subflow, or of a tool that a work item stands for
 	Spawns        Key        // the process that a Spawning task launches, from the same upload
 }
 
@@ -49,8 +49,10 @@ type Script interface {
 	Value(scope Scope, as *Variable) (*dom.Node, error)
 	// Due gives the instant of a deadline; the zero time means never.
 	Due(scope Scope, times Times) (time.Time, error)
-	// Run runs a tool and gives the variables that it assigned. A script that
-	// throws fails with an *ExceptionError.
+	// UsesAcceptedTime reports whether Due depends on Times.Accepted.
+	UsesAcceptedTime() bool
+	// Run runs a tool and gives the variables that it changed. A script that
+	// fails does so with an *ExceptionError.
 	Run(scope Scope) ([]*dom.Node, error)
 }
 
