@@ -1,0 +1,173 @@
+package xpdl
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"time"
+
+	"ketch/engine/model"
+	"ketch/internal/dom"
+	"ketch/internal/script"
+)
+
+// The names that exist only in a deadline, and what later versions of Shark call them.
+const (
+	processStarted    = "PROCESS_STARTED_TIME"
+	activityActivated = "ACTIVITY_ACTIVATED_TIME"
+	activityAccepted  = "ACTIVITY_ACCEPTED_TIME"
+
+	laterProcessStarted    = "shark_process_started_time"
+	laterActivityActivated = "shark_activity_created_time"
+	laterActivityAccepted  = "shark_activity_started_time"
+)
+
+// The names under which Shark raises a tool's failure, and which transitions therefore catch.
+const (
+	thrownException = "org.mozilla.javascript.JavaScriptException"
+	errorException  = "org.mozilla.javascript.EcmaError"
+)
+
+func timeVariables(times model.Times) map[string]script.Value {
+	started, activated, accepted := script.DateOf(times.ProcessStarted), script.DateOf(times.Activated), script.Never
+	if !times.Accepted.IsZero() {
+		accepted = script.DateOf(times.Accepted)
+	}
+	return map[string]script.Value{
+		processStarted: started, activityActivated: activated, activityAccepted: accepted,
+		laterProcessStarted: started, laterActivityActivated: activated, laterActivityAccepted: accepted,
+	}
+}
+
+// compiled is a model.Script: a program, or else just the name of a variable.
+type compiled struct {
+	program  *script.Program
+	variable string
+}
+
+func (c compiled) names() []string {
+	if c.program == nil {
+		return []string{c.variable}
+	}
+	return c.program.Names()
+}
+
+// input gathers the variables that the script names. Those of extra hide the scope's.
+func (c compiled) input(scope model.Scope, extra map[string]script.Value) (script.Input, error) {
+	in := script.Input{Now: scope.Now(), Variables: map[string]script.Value{}}
+	for _, name := range c.names() {
+		if value, ok := extra[name]; ok {
+			in.Variables[name] = value
+			continue
+		}
+		variable, element, err := scope.Lookup(name)
+		if err != nil {
+			return in, err
+		}
+		if variable != nil {
+			if in.Variables[name], err = decode(variable.Type, element); err != nil {
+				return in, fmt.Errorf("%s: %w", name, err)
+			}
+		}
+	}
+	return in, nil
+}
+
+func (c compiled) evaluate(scope model.Scope, extra map[string]script.Value) (script.Value, error) {
+	in, err := c.input(scope, extra)
+	switch {
+	case err != nil:
+		return nil, err
+	case c.program == nil:
+		return in.Variables[c.variable], nil
+	case extra != nil:
+		return c.program.EvaluateDate(in)
+	}
+	return c.program.Evaluate(in)
+}
+
+func (c compiled) Test(scope model.Scope) (bool, error) {
+	value, err := c.evaluate(scope, nil)
+	truth, isBoolean := value.(script.Boolean)
+	if err == nil && value != nil && !isBoolean {
+		err = misfit(value, typeBoolean)
+	}
+	return bool(truth), err
+}
+
+func (c compiled) Value(scope model.Scope, as *model.Variable) (*dom.Node, error) {
+	value, err := c.evaluate(scope, nil)
+	if err != nil {
+		return nil, err
+	}
+	return validElement(as, value)
+}
+
+// validElement leaves to the schema what encode does not check: the choices, and characters that XML lacks.
+func validElement(variable *model.Variable, value script.Value) (*dom.Node, error) {
+	element, err := encode(variable.Name, variable.Type, value)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", variable.Name, err)
+	}
+	if variable.Record != nil && len(element.Children) > 0 {
+		err = variable.Record.Validate(dom.NewElement("data", element.Clone()))
+	}
+	return element, err
+}
+
+func (c compiled) Due(scope model.Scope, times model.Times) (time.Time, error) {
+	value, err := c.evaluate(scope, timeVariables(times))
+	if err != nil {
+		return time.Time{}, err
+	}
+	switch value := value.(type) {
+	case script.Date:
+		if value.InRange() {
+			// The zero time would mean never.
+			return max(value, 0).Time().UTC(), nil
+		} else if value > 0 {
+			return time.Time{}, nil
+		}
+	case script.Text:
+		if duration, ok := parseDuration(string(value)); ok {
+			return duration.AddTo(times.Activated), nil
+		}
+	}
+	return time.Time{}, fmt.Errorf("the deadline gives %s, which is neither a date nor a duration such as \"3 days\"", describe(value))
+}
+
+func (c compiled) UsesAcceptedTime() bool {
+	return slices.Contains(c.names(), activityAccepted) || slices.Contains(c.names(), laterActivityAccepted)
+}
+
+func (c compiled) Run(scope model.Scope) ([]*dom.Node, error) {
+	in, err := c.input(scope, nil)
+	if err != nil {
+		return nil, err
+	}
+	changed, err := c.program.Execute(in)
+	if err != nil {
+		return nil, exception(err)
+	}
+	var elements []*dom.Node
+	for _, name := range slices.Sorted(maps.Keys(changed)) {
+		variable, _, err := scope.Lookup(name)
+		if err != nil {
+			return nil, err
+		}
+		element, err := validElement(variable, changed[name])
+		if err != nil {
+			return nil, exception(err)
+		}
+		elements = append(elements, element)
+	}
+	return elements, nil
+}
+
+func exception(failure error) error {
+	if _, thrown := errors.AsType[*script.ThrownError](failure); thrown {
+		return &model.ExceptionError{Name: thrownException, Message: failure.Error()}
+	}
+	return &model.ExceptionError{Name: errorException, Message: failure.Error()}
+}

@@ -1,0 +1,196 @@
+package xpdl
+
+import (
+	"cmp"
+	"errors"
+	"slices"
+	"strconv"
+	"strings"
+
+	"ketch/engine/model"
+	"ketch/internal/dom"
+	"ketch/internal/script"
+)
+
+// toolCall is one call of an application: a script, a mail, or else something that Ketch cannot run.
+type toolCall struct {
+	model.Tool
+	parameters []parameter
+	mail       bool
+}
+
+// addTools makes the steps of a tool activity, by its start and finish modes.
+func (a *activity) addTools(elements []*dom.Node) {
+	manualStart, manualFinish := a.manual("StartMode"), a.manual("FinishMode")
+	var scripted *model.Task // the step that runs the next script
+	if manualStart {
+		scripted = a.addManualStep()
+		scripted.Activity.Performer = cmp.Or(scripted.Activity.Performer, system)
+	}
+	for _, element := range elements {
+		call := a.readCall(element)
+		if call.Script == nil {
+			a.addOutsideStep(call)
+			scripted = nil
+			continue
+		}
+		if scripted == nil {
+			scripted = a.addStep(model.Empty)
+		}
+		scripted.Activity.Tools = append(scripted.Activity.Tools, &call.Tool)
+		scripted.Activity.ToolsWait = scripted.Kind == model.Atomic
+	}
+	switch last := a.last(); {
+	case !manualFinish:
+	case last.Activity.ToolsWait:
+		last.Activity.ConfirmsTools = true
+	case last.Kind == model.Empty:
+		a.dropLastStep()
+		a.addClosingStep().Activity.Tools = last.Activity.Tools
+	case last.Work.Automated:
+		a.addClosingStep()
+	}
+}
+
+func (a *activity) dropLastStep() {
+	net := a.builder.result
+	a.steps, net.Tasks = a.steps[:len(a.steps)-1], net.Tasks[:len(net.Tasks)-1]
+}
+
+// addClosingStep waits for the completion that a manual finish needs. Shark offers it to nobody.
+func (a *activity) addClosingStep() *model.Task {
+	step := a.addManualStep()
+	step.Activity.Performer = system
+	return step
+}
+
+// addOutsideStep makes a work item of a call, for the mail codelet or an administrator.
+func (a *activity) addOutsideStep(call toolCall) {
+	step := a.addWork(call.parameters)
+	step.Activity.Arguments = call.Arguments
+	if call.mail {
+		step.Work.Automated, step.Work.Codelet = true, "Mail"
+		return
+	}
+	step.Activity.Performer = system
+	step.Documentation = strings.TrimSpace("Ketch cannot run the tool " + call.ID + ". Do its work, then complete this item.\n\n" + step.Documentation)
+}
+
+func (a *activity) readCall(element *dom.Node) toolCall {
+	call := toolCall{Tool: model.Tool{ID: cmp.Or(element.Attr("Id"), a.task), Line: element.Line}}
+	var obstacle string
+	switch element.Name.Local {
+	case "Tool", "TaskApplication":
+		obstacle = a.readApplicationCall(&call, element)
+	case "TaskScript":
+		obstacle = a.readScriptTask(&call, element)
+	default:
+		obstacle = "it is a " + element.Name.Local
+	}
+	if obstacle != "" {
+		a.warn(element, "Ketch cannot run the tool %s, so it becomes a work item for an administrator: %s", call.ID, obstacle)
+	}
+	return call
+}
+
+// readApplicationCall fills in the call, and returns why Ketch cannot run it, if it cannot.
+func (a *activity) readApplicationCall(call *toolCall, element *dom.Node) (obstacle string) {
+	application, home := a.find("Applications", call.ID)
+	if application == nil {
+		a.refuse(element, "the application %q is not declared", call.ID)
+		return ""
+	}
+	home.scope = nil
+	call.parameters = home.formalParameters(application)
+	if application.Child("ExternalReference") != nil {
+		call.parameters = a.untypedParameters(element)
+	}
+	agent, source := attributeNamed(application, "ToolAgentClass"), attributeNamed(application, "Script")
+	switch class := attributeValue(agent); {
+	case strings.HasSuffix(class, "MailToolAgent"):
+		obstacle = a.readMail(call, application)
+	case source != nil && (strings.HasSuffix(class, "JavaScriptToolAgent") || class == "" && isJavaScript(home.language(source))):
+		home.scope = &scope{}
+		for _, formal := range call.parameters {
+			home.scope.declare(formal.Variable)
+		}
+		call.Script, obstacle = home.toolScript(attributeValue(source), source)
+	case class == "":
+		obstacle = "the file does not say how to run it"
+	default:
+		obstacle = "it needs " + class
+	}
+	call.Arguments = a.arguments(element, call.parameters)
+	return obstacle
+}
+
+// untypedParameters stands in for formal parameters that another file describes.
+func (a *activity) untypedParameters(call *dom.Node) []parameter {
+	var parameters []parameter
+	for actual := range members(call, "ActualParameters", "ActualParameter") {
+		name := "parameter" + strconv.Itoa(len(parameters)+1)
+		parameters = append(parameters, parameter{Variable: a.newVariable(name, typeText, actual), in: true})
+	}
+	return parameters
+}
+
+// readScriptTask passes a TaskScript each variable that it names, in and out.
+func (a *activity) readScriptTask(call *toolCall, task *dom.Node) (obstacle string) {
+	source := cmp.Or(task.Child("Script"), task)
+	if language := a.language(source); !isJavaScript(language) {
+		return "it is in " + language
+	}
+	if call.Script, obstacle = a.toolScript(source.Text(), source); call.Script == nil {
+		return obstacle
+	}
+	for _, name := range call.Script.Script.(compiled).names() {
+		if variable := a.scope.lookup(name); variable != nil {
+			from := &model.Expression{Source: name, Line: source.Line, Script: compiled{variable: variable.Name}}
+			call.Arguments = append(call.Arguments, model.Argument{Formal: variable, From: from, To: variable.Name})
+		}
+	}
+	return ""
+}
+
+func (p place) toolScript(source string, at *dom.Node) (expression *model.Expression, obstacle string) {
+	program, err := p.javaScript(source)
+	if _, unsupported := errors.AsType[*script.UnsupportedError](err); unsupported {
+		return nil, err.Error()
+	}
+	expression = &model.Expression{Source: source, Line: at.Line, Err: err}
+	if err != nil {
+		p.reportExpression("the script", expression, nil, at)
+		return nil, ""
+	}
+	expression.Script = compiled{program: program}
+	p.reportExpression("the script", expression, p.unknownNames(program), at)
+	return expression, ""
+}
+
+// mailFields are the mail codelet's names for the parameters of Shark's mail tool.
+var mailFields = map[string]string{
+	"to_addresses": "to", "cc_addresses": "cc", "bcc_addresses": "bcc", "from_addresses": "from",
+	"to": "to", "cc": "cc", "bcc": "bcc", "from": "from", "subject": "subject", "content": "content",
+}
+
+// readMail names the parameters as the codelet does. Shark 1.1 goes by position, and later versions by name.
+func (a *activity) readMail(call *toolCall, application *dom.Node) (obstacle string) {
+	if attributeValue(attributeNamed(application, "AppMode")) == "1" {
+		return "it receives mail"
+	}
+	var fields []string
+	for _, formal := range call.parameters {
+		fields = append(fields, mailFields[formal.Name])
+	}
+	if len(fields) == 3 && slices.Contains(fields, "") {
+		fields = []string{"to", "subject", "content"}
+	}
+	if slices.Contains(fields, "") || !slices.Contains(fields, "to") || len(slices.Compact(slices.Sorted(slices.Values(fields)))) < len(fields) {
+		return "its parameters are not just the addresses, subject and content of a mail"
+	}
+	for i, field := range fields {
+		call.parameters[i] = parameter{Variable: a.newVariable(field, typeText, application), in: true}
+	}
+	call.mail = true
+	return ""
+}

@@ -1,0 +1,166 @@
+package xpdl
+
+import (
+	"strconv"
+	"strings"
+
+	"ketch/engine/model"
+	"ketch/internal/dom"
+	"ketch/internal/xsd"
+)
+
+// A variable's type is one of these or a generated one: a choice among texts,
+// or a list, whose name is its items' type after listPrefix.
+const (
+	typeText     = "string"
+	typeInteger  = "long"
+	typeFloat    = "double"
+	typeBoolean  = "boolean"
+	typeDateTime = "dateTime"
+	typeDate     = "date"
+	typeTime     = "time"
+	typeOpaque   = "opaque" // defined outside XPDL, and kept as text
+	listPrefix   = "list."
+	listItem     = "item"
+)
+
+var basicTypes = map[string]string{
+	"STRING": typeText, "REFERENCE": typeText, "PERFORMER": typeText, "INTEGER": typeInteger, "FLOAT": typeFloat,
+	"BOOLEAN": typeBoolean, "DATETIME": typeDateTime, "DATE": typeDate, "TIME": typeTime,
+}
+
+// typeSet gathers the schema that is generated for an upload, and all that will need a record of it.
+type typeSet struct {
+	schema     *dom.Node
+	defined    map[string]string // type names, by what they define
+	variables  []*model.Variable
+	signatures []*model.Signature
+	library    *xsd.Library
+}
+
+func newTypeSet() *typeSet {
+	opaque := schemaElement("simpleType").SetAttr("name", typeOpaque).Append(restrictedText())
+	return &typeSet{schema: schemaElement("schema").Append(opaque), defined: map[string]string{}}
+}
+
+func schemaElement(local string) *dom.Node {
+	return &dom.Node{Kind: dom.Element, Name: dom.Name{Space: xsd.Namespace, Local: local}, Prefix: "xs"}
+}
+
+func restrictedText() *dom.Node { return schemaElement("restriction").SetAttr("base", "xs:string") }
+
+func (t *typeSet) choice(values []string) string {
+	key := "\x00" + strings.Join(values, "\x00")
+	if t.defined[key] == "" {
+		t.defined[key] = "choice" + strconv.Itoa(len(t.defined)+1)
+		restriction := restrictedText()
+		for _, value := range values {
+			restriction.Append(schemaElement("enumeration").SetAttr("value", value))
+		}
+		t.schema.Append(schemaElement("simpleType").SetAttr("name", t.defined[key]).Append(restriction))
+	}
+	return t.defined[key]
+}
+
+func (t *typeSet) list(itemType string) string {
+	name := listPrefix + itemType
+	if t.defined[name] == "" {
+		t.defined[name] = name
+		if xsd.IsBuiltin(itemType) {
+			itemType = "xs:" + itemType
+		}
+		item := schemaElement("element").SetAttr("name", listItem).SetAttr("type", itemType).
+			SetAttr("minOccurs", "0").SetAttr("maxOccurs", "unbounded")
+		t.schema.Append(schemaElement("complexType").SetAttr("name", name).Append(schemaElement("sequence").Append(item)))
+	}
+	return name
+}
+
+// typeOf reads the type of a DataField or a FormalParameter.
+func (p place) typeOf(declaration *dom.Node) string {
+	name := p.typeIn(declaration.Child("DataType"), declaration, 0)
+	if strings.EqualFold(declaration.Attr("IsArray"), "true") {
+		return p.listOf(name)
+	}
+	return name
+}
+
+func (p place) listOf(itemType string) string {
+	if itemType == typeOpaque || strings.HasPrefix(itemType, listPrefix) {
+		return typeOpaque
+	}
+	return p.types.list(itemType)
+}
+
+// typeIn reads the type that is a child of holder.
+func (p place) typeIn(holder, at *dom.Node, depth int) string {
+	const deepest = 20
+	definition := holder.FirstElement()
+	if definition == nil || depth > deepest {
+		p.refuse(at, "%q has no type, or one that is defined by itself", at.Attr("Id"))
+		return typeText
+	}
+	switch definition.Name.Local {
+	case "BasicType":
+		if name := basicTypes[strings.ToUpper(definition.Attr("Type"))]; name != "" {
+			return name
+		}
+		p.refuse(definition, "%q is not one of XPDL's basic types", definition.Attr("Type"))
+	case "DeclaredType":
+		if declared, home := p.find("TypeDeclarations", definition.Attr("Id")); declared != nil {
+			return home.typeIn(declared, declared, depth+1)
+		}
+		p.refuse(definition, "the type %q is not declared", definition.Attr("Id"))
+	case "EnumerationType":
+		return p.choiceOf(definition, "EnumerationValue", "Name")
+	case "ArrayType", "ListType":
+		return p.listOf(p.typeIn(definition, at, depth+1))
+	default:
+		if restriction := soleRestriction(definition); restriction.Child("enumeration") != nil {
+			return p.choiceOf(restriction, "enumeration", "value")
+		}
+		return typeOpaque
+	}
+	return typeText
+}
+
+// soleRestriction finds the restriction of a SchemaType that is nothing but one simple type.
+func soleRestriction(schemaType *dom.Node) *dom.Node {
+	definition := schemaType.Child("schema").FirstElement()
+	if inner := definition.Child("simpleType"); inner != nil {
+		definition = inner
+	}
+	return definition.Child("restriction")
+}
+
+func (p place) choiceOf(definition *dom.Node, member, attribute string) string {
+	var values []string
+	for value := range definition.All(member) {
+		values = append(values, value.Attr(attribute))
+	}
+	return p.types.choice(values)
+}
+
+// finishData compiles the schema and gives every variable and signature its records.
+func (r *reader) finishData() {
+	t := r.types
+	var err error
+	if t.library, err = xsd.NewLibrary(t.schema); err != nil {
+		r.report(model.Message{Severity: model.Error, Text: "the data types do not make a schema: " + err.Error()})
+		return
+	}
+	for _, variable := range t.variables {
+		variable.Record = t.record(variable)
+	}
+	for _, signature := range t.signatures {
+		signature.InputRecord, signature.OutputRecord = t.record(signature.Inputs...), t.record(signature.Outputs...)
+	}
+}
+
+func (t *typeSet) record(variables ...*model.Variable) *xsd.Record {
+	fields := make([]xsd.Declaration, len(variables))
+	for i, variable := range variables {
+		fields[i] = variable.Declaration
+	}
+	return t.library.Record(fields...)
+}
