@@ -1,0 +1,90 @@
+package spec
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"ketch/engine/model"
+	"ketch/internal/dom"
+)
+
+const webPage = "a web page, as comes of saving the page about a file instead of the file"
+
+// signatures tell, by how they begin, the files that people upload by mistake.
+var signatures = []struct {
+	start *regexp.Regexp
+	kind  string
+}{
+	{regexp.MustCompile(`^%PDF-`), "a PDF document"},
+	{regexp.MustCompile(`^(.PNG|GIF8[79]a|\x{FFFD}{4}..(JFIF|Exif)|(?s:RIFF.{4}WEBP))`), "an image"},
+	{regexp.MustCompile(`^PK\x03\x04`), "an archive within an archive"},
+	{regexp.MustCompile(`^(\x1f\x{FFFD}|7z\x{FFFD}|Rar!)`), "an archive of another kind than zip"},
+	{regexp.MustCompile(`^\{\\rtf`), "a word processor's document"},
+	{regexp.MustCompile(`^version https://git-lfs`), "a Git LFS pointer in place of the file itself"},
+	{regexp.MustCompile(`(?i)^\x{FEFF}?\s*<(!doctype html|html)`), webPage},
+}
+
+var xmlStart = regexp.MustCompile(`^[\x{FEFF}\x{FFFD}\x00\s]*<|<\?xml|<specificationSet|<(\w+:)?Package\s`)
+
+func notProcess(kind string) model.Message {
+	return model.Message{Text: fmt.Sprintf("this seems to be %s, not a YAWL or XPDL process", kind)}
+}
+
+// explainUnparsed says what is wrong with a file that is not well-formed XML.
+func explainUnparsed(file []byte, err error) model.Message {
+	if len(bytes.Trim(file, "\uFEFF \t\r\n")) == 0 {
+		return model.Message{Text: "the file is empty"}
+	}
+	start := file[:min(len(file), 1024)]
+	for _, signature := range signatures {
+		if signature.start.Match(start) {
+			return notProcess(signature.kind)
+		}
+	}
+	syntax, isSyntax := errors.AsType[*dom.SyntaxError](err)
+	switch {
+	case json.Valid(file):
+		return notProcess("JSON")
+	case isSyntax && xmlStart.Match(start):
+		return model.Message{Line: syntax.Line, Text: "the file is not well-formed XML: " + syntax.Reason}
+	case bytes.ContainsRune(start, 0):
+		return notProcess("a binary file")
+	}
+	return notProcess("plain text")
+}
+
+func describeXML(root *dom.Node) string {
+	switch strings.ToLower(root.Name.Local) {
+	case "orgdata":
+		return "a backup of a YAWL organisation (.ybkp), which is imported with the organisation's people"
+	case "definitions":
+		if strings.Contains(root.Name.Space, "BPMN") {
+			return "a BPMN model"
+		}
+	case "schema":
+		return "an XML Schema"
+	case "html":
+		return webPage
+	case "svg":
+		return "an image"
+	case "pnml":
+		return "a Petri net (PNML)"
+	case "log":
+		return "an event log"
+	case "process-definition":
+		return "a jBPM process (jPDL)"
+	}
+	return fmt.Sprintf("XML that begins with <%s>", root.Name.Local)
+}
+
+func describeArchive(entries []entry) string {
+	if slices.ContainsFunc(entries, func(e entry) bool { return e.name == "[Content_Types].xml" || e.name == "mimetype" }) {
+		return "an office document"
+	}
+	return "a zip archive of other files"
+}

@@ -1,0 +1,89 @@
+// Package spec is the one way in for process files: it tells YAWL from XPDL,
+// opens archives, and says what any other file seems to be. The same bytes
+// always give the same report, because the engine stores them and reads them again.
+package spec
+
+import (
+	"fmt"
+
+	"ketch/engine/model"
+	"ketch/engine/yawl"
+	"ketch/internal/dom"
+)
+
+// MaxSize is the most bytes that a file may have, or an archive may unpack to.
+const MaxSize = 16 << 20
+
+// document is a well-formed file.
+type document struct {
+	name string // empty unless it is in an archive
+	root *dom.Node
+}
+
+// Read compiles a YAWL file, an XPDL file, or a zip archive of such files.
+func Read(file []byte) model.Report {
+	if len(file) > MaxSize {
+		return refusal(model.Message{Text: fmt.Sprintf("the file is larger than the limit of %d MB", MaxSize>>20)})
+	}
+	if isArchive(file) {
+		return readArchive(file)
+	}
+	root, reason := parse(file)
+	if root == nil {
+		return refusal(reason)
+	}
+	return compile([]document{{root: root}})
+}
+
+// parse returns the root of a process file, or else why it is not one.
+func parse(file []byte) (*dom.Node, model.Message) {
+	root, err := dom.ParseFile(file)
+	switch {
+	case err != nil:
+		return nil, explainUnparsed(file, err)
+	case languageOf(root) == "":
+		return nil, notProcess(describeXML(root))
+	}
+	return root, model.Message{}
+}
+
+func languageOf(root *dom.Node) model.Language {
+	return map[string]model.Language{yawl.RootName: model.YAWL}[root.Name.Local]
+}
+
+func compile(documents []document) model.Report {
+	var all model.Report
+	for _, document := range documents {
+		merge(&all, yawl.Read(document.root), document.name)
+	}
+	refuseRepeats(&all)
+	if all.Err() != nil {
+		all.Processes = nil
+	}
+	return all
+}
+
+func merge(all *model.Report, one model.Report, file string) {
+	all.Processes = append(all.Processes, one.Processes...)
+	for _, message := range one.Messages {
+		message.File = file
+		all.Messages = append(all.Messages, message)
+	}
+}
+
+func refuseRepeats(all *model.Report) {
+	seen := map[model.Key]bool{}
+	for _, process := range all.Processes {
+		release := model.Key{Identifier: process.Key.Identifier, Version: process.Key.Version}
+		if seen[release] {
+			text := fmt.Sprintf("version %s of %q is there twice; upload only one of the files that hold it", release.Version, process.Name)
+			all.Messages = append(all.Messages, model.Message{Severity: model.Error, Text: text})
+		}
+		seen[release] = true
+	}
+}
+
+func refusal(reason model.Message) model.Report {
+	reason.Severity = model.Error
+	return model.Report{Messages: []model.Message{reason}}
+}
