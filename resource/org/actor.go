@@ -1,0 +1,37 @@
+package org
+
+import "ketch/internal/fault"
+
+// Actor is who asks for an operation. The rights are the participant's.
+type Actor struct {
+	*Participant
+	// Via is the administrative client account that acts in their name, if any.
+	Via *Participant
+}
+
+// System is the actor for Ketch's own wiring, such as the demo and the command line.
+var System = Actor{Participant: &Participant{ID: "system", UserID: "system", FirstName: "Ketch", Admin: true}}
+
+// RequireSignedIn refuses the zero Actor.
+func (a Actor) RequireSignedIn() error {
+	if a.Participant == nil {
+		return fault.Unauthenticated("sign in first")
+	}
+	return nil
+}
+
+// RequireAdmin refuses anyone but an administrator. The deed follows "may", as in "remove people".
+func (a Actor) RequireAdmin(deed string) error {
+	if err := a.RequireSignedIn(); err != nil || a.Admin {
+		return err
+	}
+	return fault.Forbidden("only an administrator may %s", deed)
+}
+
+// RequireSelfOrAdmin refuses anyone but the given participant and administrators.
+func (a Actor) RequireSelfOrAdmin(self ID, deed string) error {
+	if a.Participant != nil && a.ID == self {
+		return nil
+	}
+	return a.RequireAdmin(deed)
+}

@@ -1,0 +1,109 @@
+package org
+
+import (
+	"context"
+	"math"
+	"strings"
+	"time"
+
+	"ketch/internal/store"
+)
+
+// Act is an administrative act, in words that read on from the actor's name.
+type Act struct {
+	Action    string // such as "removed role"
+	SubjectID ID     // of a part of the organisation, if the act concerns one
+	Subject   string // the name of what was acted on
+	Detail    string // never a secret
+}
+
+// AuditEntry is an act as the log keeps it, with names as they were then.
+type AuditEntry struct {
+	ID         int64
+	At         time.Time
+	ActorID    ID
+	Actor, Via string
+	Act
+}
+
+const insertAct = "INSERT INTO audit_log (at, actor_id, actor, via, action, subject_id, subject, detail) VALUES (?, ?, ?, ?, ?, ?, ?, ?)"
+
+func (a Act) row(now store.Time, actor Actor) store.Row {
+	var via string
+	if actor.Via != nil {
+		via = actor.Via.UserID
+	}
+	return store.Row{now, actor.ID, actor.Name(), via, a.Action, a.SubjectID, a.Subject, a.Detail}
+}
+
+// Audit adds an act to the audit log, as part of the batch that carries it out.
+func (d *Directory) Audit(b *store.Batch, actor Actor, act Act) {
+	b.Exec(insertAct, act.row(store.At(d.clock.Now()), actor)...)
+}
+
+func (e *edit) audit(act Act) error { return e.tx.Exec(insertAct, act.row(e.now, e.Actor)...).Error }
+
+// AuditQuery selects a page of the audit log.
+type AuditQuery struct {
+	Actor, Subject ID
+	Before         int64 // what the last page gave as next; 0 for the newest
+	Limit          int
+}
+
+// AuditLog lists acts, newest first. next is 0 after the last page.
+func (d *Directory) AuditLog(ctx context.Context, actor Actor, q AuditQuery) (entries []AuditEntry, next int64, err error) {
+	if err := actor.RequireAdmin("read the audit log"); err != nil || !storable(string(q.Actor+q.Subject)) {
+		return nil, 0, err
+	}
+	if q.Before == 0 {
+		q.Before = math.MaxInt64
+	}
+	query := d.db.Read(ctx).Table("audit_log").Where("id < ?", q.Before)
+	if q.Actor != "" {
+		query = query.Where("actor_id = ?", q.Actor)
+	}
+	if q.Subject != "" {
+		query = query.Where("subject_id = ?", q.Subject)
+	}
+	var rows []struct {
+		ID         int64
+		At         store.Time
+		ActorID    ID
+		Actor, Via string
+		Act
+	}
+	limit := pageSize(q.Limit)
+	if err := query.Order("id DESC").Limit(limit + 1).Find(&rows).Error; err != nil {
+		return nil, 0, err
+	}
+	if len(rows) > limit {
+		rows, next = rows[:limit], rows[limit-1].ID
+	}
+	for _, row := range rows {
+		entries = append(entries, AuditEntry{row.ID, row.At.Time(), row.ActorID, row.Actor, row.Via, row.Act})
+	}
+	return entries, next, nil
+}
+
+// differences collects what an edit changed, for an act's detail.
+type differences []string
+
+func (d *differences) value(noun, before, after string) {
+	switch {
+	case before == after:
+	case before == "":
+		*d = append(*d, noun+": "+after)
+	case after == "":
+		*d = append(*d, noun+": none (was "+before+")")
+	default:
+		*d = append(*d, noun+": "+after+" (was "+before+")")
+	}
+}
+
+func (d *differences) note(happened bool, words string) {
+	if happened {
+		*d = append(*d, words)
+	}
+}
+
+func (d differences) String() string { return strings.Join(d, "; ") }

@@ -1,0 +1,252 @@
+package org
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"time"
+
+	"gorm.io/gorm"
+
+	"ketch/internal/fault"
+	"ketch/internal/store"
+)
+
+// The groups that a calendar entry can be for, under YAWL's names.
+const (
+	AllResources ID = "AllResources"
+	AllPeople    ID = "HumanResources"
+	AllAssets    ID = "NonHumanResources"
+)
+
+// CalendarGroups names the groups that a calendar entry can be for.
+var CalendarGroups = map[ID]string{AllResources: "Everyone and everything", AllPeople: "All people", AllAssets: "All non-human resources"}
+
+// IsCalendarGroup reports whether the id is one of the CalendarGroups.
+func (id ID) IsCalendarGroup() bool { return CalendarGroups[id] != "" }
+
+// CalendarStatus says why an entry is there. Any entry makes its resource unavailable.
+type CalendarStatus string
+
+// Absent marks an entry that a person may keep themselves, and that may name a
+// substitute. Blocked is the status of any other entry, unless it is given one of YAWL's.
+const (
+	Absent  CalendarStatus = "absent"
+	Blocked CalendarStatus = "unavailable"
+)
+
+var calendarStatuses = []CalendarStatus{Absent, Blocked, "nil", "unknown", "available", "requested", "reserved", "busy", "hardBlocked", "softBlocked"}
+
+// CalendarEntry is a period, from From until just before To, in which a resource gets no new work.
+type CalendarEntry struct {
+	ID         int64 // 0 for a new one
+	Resource   ID    // a participant, an asset, or one of the CalendarGroups
+	From, To   time.Time
+	Status     CalendarStatus
+	Workload   int    // in percent; 0 means 100
+	Substitute ID     // of an absent person
+	Agent      string // who made it; the actor's user id unless an administrator says otherwise
+	Comment    string
+}
+
+type calendarRow struct {
+	ID                       int64
+	ResourceID, SubstituteID ID
+	Starts, Ends             store.Time
+	Status                   CalendarStatus
+	Workload                 int
+	Agent, Comment           string
+}
+
+func (calendarRow) TableName() string { return "calendar_entries" }
+
+func (r calendarRow) covers(now store.Time) bool { return r.Starts <= now && now < r.Ends }
+
+func (r calendarRow) entry() CalendarEntry {
+	return CalendarEntry{r.ID, r.ResourceID, r.Starts.Time(), r.Ends.Time(), r.Status, r.Workload, r.SubstituteID, r.Agent, r.Comment}
+}
+
+func (c CalendarEntry) row() calendarRow {
+	return calendarRow{c.ID, c.Resource, c.Substitute, store.At(c.From), store.At(c.To), c.Status, c.Workload, c.Agent, c.Comment}
+}
+
+func (c CalendarEntry) period() string {
+	const layout = "2 Jan 2006 15:04"
+	return c.From.UTC().Format(layout) + " to " + c.To.UTC().Format(layout) + " UTC"
+}
+
+// permit lets a person keep their own absences, and an administrator everything.
+func (c CalendarEntry) permit(actor Actor) error {
+	if c.Status == Absent {
+		return actor.RequireSelfOrAdmin(c.Resource, "change another person's absences")
+	}
+	return actor.RequireAdmin("change calendars")
+}
+
+func (c *CalendarEntry) clean(actor Actor) error {
+	c.Status, c.Workload = cmp.Or(c.Status, Blocked), cmp.Or(c.Workload, 100)
+	if c.Agent == "" || !actor.Admin {
+		c.Agent = actor.UserID
+	}
+	switch {
+	case !slices.Contains(calendarStatuses, c.Status):
+		return invalid("Status", "the status must be one of %v, not %q", calendarStatuses, c.Status)
+	case store.At(c.From) <= 0:
+		return invalid("From", "the period needs a start after 1970")
+	case store.At(c.To) <= store.At(c.From):
+		return invalid("To", "the period must end after it starts")
+	case c.Workload < 1 || c.Workload > 100:
+		return invalid("Workload", "the workload must be from 1 to 100 percent")
+	case c.Substitute != "" && c.Status != Absent:
+		return invalid("Substitute", "only an absence has a substitute")
+	case c.Substitute != "" && c.Substitute == c.Resource:
+		return invalid("Substitute", "nobody can be their own substitute")
+	}
+	return cmp.Or(cleanLine("Agent", "agent", &c.Agent), cleanText("Comment", "comment", &c.Comment))
+}
+
+// SaveCalendarEntry adds an entry or, if it has an id, replaces that one. It returns the id.
+func (d *Directory) SaveCalendarEntry(ctx context.Context, actor Actor, c CalendarEntry) (int64, error) {
+	if err := c.permit(actor); err != nil {
+		return 0, err
+	}
+	if err := c.clean(actor); err != nil {
+		return 0, err
+	}
+	row := c.row()
+	err := d.change(ctx, actor, func(e *edit) error {
+		verb := "added"
+		if c.ID != 0 {
+			verb = "changed"
+			if _, err := readCalendarEntry(e.tx, actor, c.ID); err != nil {
+				return err
+			}
+		}
+		labels, err := readLabels(e.tx, []ID{c.Resource, c.Substitute})
+		if err != nil {
+			return err
+		}
+		if err := e.checkCalendarEntry(c, labels); err != nil {
+			return err
+		}
+		if err := e.tx.Save(&row).Error; err != nil {
+			return err
+		}
+		return e.audit(c.act(verb, labels))
+	})
+	return row.ID, err
+}
+
+func (e *edit) checkCalendarEntry(c CalendarEntry, labels map[ID]*label) error {
+	resource := labels[c.Resource]
+	switch {
+	case c.Status == Absent && !resource.is(KindParticipant):
+		return invalid("Resource", "only a person can be absent, and %v", noSuch(KindParticipant, c.Resource))
+	case !c.Resource.IsCalendarGroup() && !resource.is(KindParticipant) && !resource.is(KindAsset):
+		return invalid("Resource", "there is no person or non-human resource with the id %q", c.Resource)
+	case c.Substitute != "" && !labels[c.Substitute].is(KindParticipant):
+		return invalid("Substitute", "%v", noSuch(KindParticipant, c.Substitute))
+	}
+	var overlapping []calendarRow
+	err := e.tx.Where("resource_id = ? AND ends > ? AND starts < ? AND id <> ?", c.Resource, store.At(c.From), store.At(c.To), c.ID).Find(&overlapping).Error
+	for _, other := range overlapping {
+		// Someone can fall ill while they are booked.
+		if (other.Status == Absent) == (c.Status == Absent) && other.Workload+c.Workload > 100 {
+			return fault.Conflict("the period clashes with the one from %s", other.entry().period())
+		}
+	}
+	return err
+}
+
+func (c CalendarEntry) act(verb string, labels map[ID]*label) Act {
+	act := Act{verb + " a calendar entry for", c.Resource, CalendarGroups[c.Resource], c.period()}
+	if c.Status == Absent {
+		act.Action = verb + " an absence for"
+	}
+	if l := labels[c.Resource]; l != nil {
+		act.Subject = l.Name
+	}
+	if l := labels[c.Substitute]; l != nil {
+		act.Detail += "; substitute: " + l.Name
+	}
+	return act
+}
+
+// RemoveCalendarEntry removes an entry or an absence.
+func (d *Directory) RemoveCalendarEntry(ctx context.Context, actor Actor, id int64) error {
+	if err := actor.RequireSignedIn(); err != nil {
+		return err
+	}
+	return d.change(ctx, actor, func(e *edit) error {
+		c, err := readCalendarEntry(e.tx, actor, id)
+		if err != nil {
+			return err
+		}
+		labels, err := readLabels(e.tx, []ID{c.Resource, c.Substitute})
+		if err != nil {
+			return err
+		}
+		if err := e.tx.Delete(&calendarRow{ID: id}).Error; err != nil {
+			return err
+		}
+		return e.audit(c.act("removed", labels))
+	})
+}
+
+// GetCalendarEntry returns an entry to someone who may change it.
+func (d *Directory) GetCalendarEntry(ctx context.Context, actor Actor, id int64) (CalendarEntry, error) {
+	return readCalendarEntry(d.db.Read(ctx), actor, id)
+}
+
+func readCalendarEntry(db *gorm.DB, actor Actor, id int64) (CalendarEntry, error) {
+	var row calendarRow
+	if err := db.Where("id = ?", id).Find(&row).Error; err != nil {
+		return CalendarEntry{}, err
+	}
+	if row.ID == 0 {
+		return CalendarEntry{}, fault.NotFound("there is no calendar entry %d", id)
+	}
+	if err := row.entry().permit(actor); err != nil {
+		return CalendarEntry{}, err
+	}
+	return row.entry(), nil
+}
+
+// CalendarQuery asks for the entries that touch a period. Each field may be left out.
+type CalendarQuery struct {
+	Resource ID
+	From, To time.Time
+	After    string // the Next of the page before
+	Limit    int
+}
+
+// Calendar lists entries by when they end. A person may list their own.
+func (d *Directory) Calendar(ctx context.Context, actor Actor, q CalendarQuery) (page Page[CalendarEntry], err error) {
+	if err := actor.RequireSelfOrAdmin(q.Resource, "see other calendars"); err != nil || !storable(string(q.Resource)) {
+		return page, err
+	}
+	query := d.db.Read(ctx).Where("ends > ? AND starts < ?", store.At(q.From), store.DueAt(q.To))
+	if q.Resource != "" {
+		query = query.Where("resource_id = ?", q.Resource)
+	}
+	if q.After != "" {
+		var ends, id int64
+		if _, err := fmt.Sscanf(q.After, "%d.%d", &ends, &id); err != nil {
+			return page, errCursor
+		}
+		query = query.Where("(ends, id) > (?, ?)", ends, id)
+	}
+	var rows []calendarRow
+	limit := pageSize(q.Limit)
+	if err := query.Order("ends, id").Limit(limit + 1).Find(&rows).Error; err != nil {
+		return page, err
+	}
+	if len(rows) > limit {
+		rows, page.Next = rows[:limit], fmt.Sprintf("%d.%d", rows[limit-1].Ends, rows[limit-1].ID)
+	}
+	for _, row := range rows {
+		page.Items = append(page.Items, row.entry())
+	}
+	return page, nil
+}

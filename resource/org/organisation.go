@@ -1,0 +1,51 @@
+package org
+
+import (
+	"context"
+
+	"gorm.io/gorm"
+)
+
+// Organisation is a whole organisation, as an import brings it or an export takes it.
+type Organisation struct {
+	Participants []*Participant
+	Entities     []*Entity
+	// Passwords holds base64(SHA-1(password)) by participant. An export has none.
+	Passwords map[ID]string
+}
+
+// PasswordKeeper stores imported passwords within the import's transaction, so it must be quick.
+type PasswordKeeper func(tx *gorm.DB, digests map[ID]string) error
+
+// KeepPasswordsWith says where imported passwords go. Call it before serving.
+func (d *Directory) KeepPasswordsWith(keeper PasswordKeeper) { d.keepPasswords = keeper }
+
+func allIDs(db *gorm.DB, kind Kind) (ids []ID, err error) {
+	err = db.Raw("SELECT id FROM org_entities WHERE kind = ? AND name_key IS NOT NULL ORDER BY name_key", kind).Scan(&ids).Error
+	return ids, err
+}
+
+// AllParticipants returns everyone, by user id, without filling the cache.
+func (d *Directory) AllParticipants(ctx context.Context, actor Actor) ([]*Participant, error) {
+	if err := actor.RequireAdmin("list people"); err != nil {
+		return nil, err
+	}
+	return readAll(d.db.Read(ctx), KindParticipant, readParticipants)
+}
+
+// AllEntities returns every entity of a kind, by name.
+func (d *Directory) AllEntities(ctx context.Context, actor Actor, kind Kind) ([]*Entity, error) {
+	if err := actor.RequireAdmin("list " + kind.Plural()); err != nil {
+		return nil, err
+	}
+	return readAll(d.db.Read(ctx), kind, readEntities)
+}
+
+func readAll[T any](db *gorm.DB, kind Kind, read func(*gorm.DB, []ID) (map[ID]*T, error)) ([]*T, error) {
+	ids, err := allIDs(db, kind)
+	if err != nil {
+		return nil, err
+	}
+	byID, err := read(db, ids)
+	return inOrder(ids, byID), err
+}

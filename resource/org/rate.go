@@ -1,0 +1,38 @@
+package org
+
+import (
+	"fmt"
+	"regexp"
+	"strconv"
+	"strings"
+	"unicode"
+)
+
+// FormatRate writes cents as "42.50", and 0 as nothing.
+func FormatRate(cents int64) string {
+	if cents == 0 {
+		return ""
+	}
+	return fmt.Sprintf("%d.%02d", cents/100, cents%100)
+}
+
+// ratePattern has one or two decimals, so a mark before three digits can only group thousands.
+var ratePattern = regexp.MustCompile(`^(\d{0,12}|[1-9]\d{0,2}(?:([.,'’])\d{3}){1,3})(?:([.,])(\d{1,2}))?$`)
+
+// ParseRate reads an amount as people write it, such as "42.5", "€ 42,50" or "1,200.00", in cents.
+func ParseRate(text string) (int64, error) {
+	parts := ratePattern.FindStringSubmatch(strings.Map(func(r rune) rune {
+		if unicode.IsSpace(r) || unicode.Is(unicode.Sc, r) {
+			return -1
+		}
+		return r
+	}, text))
+	if parts == nil || parts[2] != "" && parts[2] == parts[3] {
+		return 0, invalid("HourlyRate", "the hourly rate must be an amount such as 42.50, not %q", text)
+	}
+	whole, grouping, decimalMark, decimals := parts[1], parts[2], parts[3], parts[4]
+	if decimalMark == "" && strings.ContainsAny(grouping, ".,") && strings.Count(whole, grouping) == 1 {
+		return 0, invalid("HourlyRate", "the hourly rate %q could be read in two ways; write it with two decimals or without a mark", text)
+	}
+	return strconv.ParseInt(strings.ReplaceAll(whole, grouping, "")+(decimals + "00")[:2], 10, 64)
+}

@@ -1,0 +1,223 @@
+package org
+
+import (
+	"cmp"
+	"context"
+	"encoding/base64"
+	"slices"
+	"strings"
+
+	"ketch/internal/fault"
+)
+
+// Sizes of a page.
+const (
+	DefaultPageSize = 50
+	MaxPageSize     = 1000
+)
+
+func pageSize(asked int) int {
+	if asked <= 0 {
+		return DefaultPageSize
+	}
+	return min(asked, MaxPageSize)
+}
+
+// Query asks for a page of a search.
+type Query struct {
+	// Text is the beginnings of words of the name, user id or code, in any order
+	// and letter case; or the beginning of an email address with its @. Empty finds all.
+	Text  string
+	After string // the Next of the page before
+	Limit int
+}
+
+// Page is part of a list. Next is empty after the last page.
+type Page[T any] struct {
+	Items []T
+	Next  string
+}
+
+// SearchParticipants lists people, ordered by the word that matched and then by name.
+func (d *Directory) SearchParticipants(ctx context.Context, actor Actor, q Query) (Page[*Participant], error) {
+	if err := actor.RequireAdmin("list people"); err != nil {
+		return Page[*Participant]{}, err
+	}
+	words := splitWords(q.Text)
+	if strings.Contains(q.Text, "@") {
+		words = []string{addressWord(q.Text)}
+	}
+	found, err := d.search(ctx, KindParticipant, words, q)
+	if err != nil {
+		return Page[*Participant]{}, err
+	}
+	people, err := d.Participants(ctx, found.Items)
+	return Page[*Participant]{people, found.Next}, err
+}
+
+// SearchEntities is SearchParticipants for the other kinds.
+func (d *Directory) SearchEntities(ctx context.Context, actor Actor, kind Kind, q Query) (Page[*Entity], error) {
+	if err := actor.RequireAdmin("list " + kind.Plural()); err != nil {
+		return Page[*Entity]{}, err
+	}
+	found, err := d.search(ctx, kind, splitWords(q.Text), q)
+	if err != nil {
+		return Page[*Entity]{}, err
+	}
+	entities, err := readEntities(d.db.Read(ctx), found.Items)
+	return Page[*Entity]{inOrder(found.Items, entities), found.Next}, err
+}
+
+func inOrder[T any](ids []ID, byID map[ID]*T) []*T {
+	ordered := make([]*T, 0, len(ids))
+	for _, id := range ids {
+		if item := byID[id]; item != nil {
+			ordered = append(ordered, item)
+		}
+	}
+	return ordered
+}
+
+// Person is what anyone who is signed in may know of a participant.
+type Person struct {
+	ID           ID
+	Name, UserID string
+}
+
+// PickPeople searches names and user ids, for choosing someone. Anyone who is signed in may.
+func (d *Directory) PickPeople(ctx context.Context, actor Actor, q Query) (Page[Person], error) {
+	if err := actor.RequireSignedIn(); err != nil {
+		return Page[Person]{}, err
+	}
+	found, err := d.search(ctx, KindParticipant, splitWords(q.Text), q)
+	if err != nil {
+		return Page[Person]{}, err
+	}
+	people, err := d.Participants(ctx, found.Items)
+	page := Page[Person]{Next: found.Next}
+	for _, p := range people {
+		page.Items = append(page.Items, Person{p.ID, p.Name(), p.UserID})
+	}
+	return page, err
+}
+
+// ResolvePerson returns the one person whom typed text means: a user id, or else enough of a name.
+func (d *Directory) ResolvePerson(ctx context.Context, actor Actor, text string) (Person, error) {
+	found, err := d.PickPeople(ctx, actor, Query{Text: text, Limit: 5})
+	if err != nil {
+		return Person{}, err
+	}
+	if p, err := d.ParticipantByUserID(ctx, text); err == nil {
+		return Person{p.ID, p.Name(), p.UserID}, nil
+	} else if !fault.IsRefusal(err) {
+		return Person{}, err
+	}
+	switch {
+	case len(found.Items) == 0 || len(splitWords(text)) == 0:
+		return Person{}, fault.Invalid("nobody has the name or user id %q", text)
+	case len(found.Items) == 1:
+		return found.Items[0], nil
+	}
+	var options []string
+	for _, p := range found.Items {
+		options = append(options, p.UserID+" ("+p.Name+")")
+	}
+	return Person{}, fault.Invalid("%q could be several people; type a user id, such as %s", text, strings.Join(options, ", "))
+}
+
+var escapeLike = strings.NewReplacer(`\`, `\\`, "%", `\%`, "_", `\_`)
+
+// search walks the terms of the longest word, which is likely the rarest, and tests the others.
+func (d *Directory) search(ctx context.Context, kind Kind, words []string, q Query) (page Page[ID], err error) {
+	if !storable(q.Text) {
+		return page, nil
+	}
+	slices.SortStableFunc(words, func(a, b string) int { return cmp.Compare(len(b), len(a)) })
+	lead := everything
+	if len(words) > 0 {
+		lead, words = words[0], words[1:]
+	}
+	afterTerm, afterID, err := decodeCursor(q.After)
+	if err != nil {
+		return page, err
+	}
+	query := d.db.Read(ctx).Table("org_terms t").Select("t.term, t.id").
+		Where("t.kind = ? AND (t.term, t.id) > (?, ?) AND t.term < ? AND t.previous < ?", kind, max(afterTerm, lead), afterID, lead+afterAllOthers, lead)
+	for _, word := range words {
+		query = query.Where(`(SELECT e.words FROM org_entities e WHERE e.id = t.id) LIKE ? ESCAPE '\'`, "% "+escapeLike.Replace(word)+"%")
+	}
+	var rows []struct {
+		Term string
+		ID   ID
+	}
+	limit := pageSize(q.Limit)
+	if err := query.Order("t.term, t.id").Limit(limit + 1).Find(&rows).Error; err != nil {
+		return page, err
+	}
+	if len(rows) > limit {
+		rows, page.Next = rows[:limit], encodeCursor(rows[limit-1].Term, string(rows[limit-1].ID))
+	}
+	for _, row := range rows {
+		page.Items = append(page.Items, row.ID)
+	}
+	return page, nil
+}
+
+func encodeCursor(order, id string) string {
+	return base64.RawURLEncoding.EncodeToString([]byte(order + "\n" + id))
+}
+
+var errCursor = fault.Invalid("the place in the list is not one that Ketch gave; start from the first page")
+
+func decodeCursor(cursor string) (order, id string, err error) {
+	text, err := base64.RawURLEncoding.DecodeString(cursor)
+	if err != nil || !storable(string(text)) {
+		return "", "", errCursor
+	}
+	order, id, _ = strings.Cut(string(text), "\n")
+	return order, id, nil
+}
+
+// ListHolders pages through the direct members of a role, position or capability.
+func (d *Directory) ListHolders(ctx context.Context, actor Actor, id ID, after string, limit int) (page Page[*Participant], err error) {
+	if err := actor.RequireAdmin("list people"); err != nil || !storable(string(id)) {
+		return page, err
+	}
+	_, afterID, err := decodeCursor(after)
+	if err != nil {
+		return page, err
+	}
+	var ids []ID
+	limit = pageSize(limit)
+	err = d.db.Read(ctx).Raw("SELECT participant_id FROM org_memberships WHERE entity_id = ? AND participant_id > ? ORDER BY 1 LIMIT ?",
+		id, afterID, limit+1).Scan(&ids).Error
+	if err != nil {
+		return page, err
+	}
+	if len(ids) > limit {
+		ids, page.Next = ids[:limit], encodeCursor("", string(ids[limit-1]))
+	}
+	page.Items, err = d.Participants(ctx, ids)
+	slices.SortFunc(page.Items, func(a, b *Participant) int { return cmp.Compare(plain(a.Name()), plain(b.Name())) })
+	return page, err
+}
+
+// Beneath lists up to limit entities that link to one: sub-roles, reporting
+// positions, a group's groups and positions, a category's assets.
+func (d *Directory) Beneath(ctx context.Context, actor Actor, id ID, limit int) ([]*Entity, error) {
+	if err := actor.RequireAdmin("see the organisation"); err != nil || !storable(string(id)) {
+		return nil, err
+	}
+	var ids []ID
+	err := d.db.Read(ctx).Raw(`SELECT id FROM org_entities WHERE parent_id <> '' AND parent_id = ?
+		UNION ALL SELECT id FROM org_entities WHERE group_id <> '' AND group_id = ? LIMIT ?`, id, id, pageSize(limit)).Scan(&ids).Error
+	if err != nil {
+		return nil, err
+	}
+	byID, err := readEntities(d.db.Read(ctx), ids)
+	entities := inOrder(ids, byID)
+	slices.SortFunc(entities, func(a, b *Entity) int {
+		return cmp.Or(cmp.Compare(a.Kind, b.Kind), cmp.Compare(plain(a.Name), plain(b.Name)))
+	})
+	return entities, err
+}
