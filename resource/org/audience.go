@@ -51,23 +51,25 @@ func findAudience(db *gorm.DB, digest string) (id AudienceID, err error) {
 	return id, err
 }
 
-// RuleOf returns the rule of an audience.
-func (d *Directory) RuleOf(ctx context.Context, id AudienceID) (rule Rule, err error) {
-	var text string
-	if err := d.db.Read(ctx).Raw("SELECT rule FROM audiences WHERE id = ?", id).Scan(&text).Error; err != nil {
+// RuleOf returns the rule of an audience. Its slices are shared: never change them.
+func (d *Directory) RuleOf(ctx context.Context, id AudienceID) (Rule, error) {
+	return d.rules.Load(id, func() (rule Rule, err error) {
+		var text string
+		if err := d.shared(ctx).Raw("SELECT rule FROM audiences WHERE id = ?", id).Scan(&text).Error; err != nil {
+			return rule, err
+		}
+		if text == "" {
+			return rule, fault.NotFound("there is no audience %d", id)
+		}
+		err = json.Unmarshal([]byte(text), &rule)
 		return rule, err
-	}
-	if text == "" {
-		return rule, fault.NotFound("there is no audience %d", id)
-	}
-	err = json.Unmarshal([]byte(text), &rule)
-	return rule, err
+	})
 }
 
 // Members returns an audience's people, sorted. The slice is shared: never change it.
 func (d *Directory) Members(ctx context.Context, id AudienceID) ([]ID, error) {
 	return d.cache.Load().members.Load(id, func() (members []ID, err error) {
-		err = d.db.Read(ctx).Raw("SELECT participant_id FROM audience_members WHERE audience_id = ? ORDER BY 1", id).Scan(&members).Error
+		err = d.shared(ctx).Raw("SELECT participant_id FROM audience_members WHERE audience_id = ? ORDER BY 1", id).Scan(&members).Error
 		return slices.Clip(members), err
 	})
 }
@@ -75,7 +77,7 @@ func (d *Directory) Members(ctx context.Context, id AudienceID) ([]ID, error) {
 // AudiencesOf returns the audiences that a person is in, sorted. The slice is shared: never change it.
 func (d *Directory) AudiencesOf(ctx context.Context, person ID) ([]AudienceID, error) {
 	return d.cache.Load().audiences.Load(person, func() (ids []AudienceID, err error) {
-		err = d.db.Read(ctx).Raw("SELECT audience_id FROM audience_members WHERE participant_id = ? ORDER BY 1", person).Scan(&ids).Error
+		err = d.shared(ctx).Raw("SELECT audience_id FROM audience_members WHERE participant_id = ? ORDER BY 1", person).Scan(&ids).Error
 		return slices.Clip(ids), err
 	})
 }

@@ -18,7 +18,7 @@ type hour struct {
 func (d *Directory) hour(ctx context.Context, at time.Time) (*hour, error) {
 	start := at.Truncate(time.Hour)
 	return d.cache.Load().hours.Load(store.At(start), func() (*hour, error) {
-		db := d.db.Read(context.WithoutCancel(ctx))
+		db := d.shared(ctx)
 		var rows []calendarRow
 		err := db.Raw("SELECT * FROM calendar_entries WHERE ends > ? AND starts < ?", store.At(start), store.At(start.Add(time.Hour))).Scan(&rows).Error
 		if err != nil {
@@ -71,4 +71,18 @@ func (d *Directory) StandsInFor(ctx context.Context, substitute ID, at time.Time
 		}
 	}
 	return sortedSet(absent), nil
+}
+
+// SubstituteFor returns who stands in for a person at a moment, or "" if nobody does.
+func (d *Directory) SubstituteFor(ctx context.Context, absent ID, at time.Time) (ID, error) {
+	h, err := d.hour(ctx, at)
+	if err != nil {
+		return "", err
+	}
+	for _, row := range h.byResource[absent] {
+		if row.SubstituteID != "" && row.covers(store.At(at)) {
+			return row.SubstituteID, nil
+		}
+	}
+	return "", nil
 }

@@ -10,6 +10,8 @@ import (
 	"context"
 	"sync/atomic"
 
+	"gorm.io/gorm"
+
 	"ketch/internal/clock"
 	"ketch/internal/memo"
 	"ketch/internal/store"
@@ -27,8 +29,10 @@ type Directory struct {
 	db    *store.DB
 	clock clock.Clock
 
-	cache       atomic.Pointer[cache]
-	audienceIDs *memo.Cache[string, AudienceID] // by rule; no change outdates them
+	cache atomic.Pointer[cache]
+	// No change outdates an audience's id or rule.
+	audienceIDs *memo.Cache[string, AudienceID]
+	rules       *memo.Cache[AudienceID, Rule]
 
 	listeners     []func(context.Context, Change)
 	keepPasswords PasswordKeeper
@@ -36,7 +40,7 @@ type Directory struct {
 
 // New returns the organisation that a database holds.
 func New(db *store.DB, c clock.Clock) *Directory {
-	d := &Directory{db: db, clock: c, audienceIDs: memo.New[string, AudienceID](4096)}
+	d := &Directory{db: db, clock: c, audienceIDs: memo.New[string, AudienceID](4096), rules: memo.New[AudienceID, Rule](4096)}
 	d.cache.Store(newCache(0))
 	return d
 }
@@ -88,6 +92,11 @@ func (d *Directory) Refresh(ctx context.Context) error {
 	}
 	d.Advance(version)
 	return nil
+}
+
+// shared is for a read that fills the cache. Others may be waiting for it, so one caller's leaving does not end it.
+func (d *Directory) shared(ctx context.Context) *gorm.DB {
+	return d.db.Read(context.WithoutCancel(ctx))
 }
 
 // loadMany returns the cached value of each id, and reads all that are missing

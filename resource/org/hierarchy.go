@@ -54,7 +54,7 @@ func (d *Directory) related(ctx context.Context, key relation, read func(*gorm.D
 		return nil, nil
 	}
 	return d.cache.Load().related.Load(key, func() ([]ID, error) {
-		ids, err := read(d.db.Read(ctx))
+		ids, err := read(d.shared(ctx))
 		return sortedSet(slices.DeleteFunc(ids, func(id ID) bool { return id == key.of })), err
 	})
 }

@@ -114,7 +114,7 @@ func keyOf(kind Kind, name string) nameKey {
 // in any letter case; or fault.ErrNotFound.
 func (d *Directory) Find(ctx context.Context, kind Kind, name string) (id ID, err error) {
 	if key := keyOf(kind, name); checkText("", "", name, 2*MaxName) == nil {
-		id, err = d.cache.Load().named.Load(key, func() (ID, error) { return findID(d.db.Read(ctx), kind, key.key) })
+		id, err = d.cache.Load().named.Load(key, func() (ID, error) { return findID(d.shared(ctx), kind, key.key) })
 	}
 	switch {
 	case err != nil || id != "":

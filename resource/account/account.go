@@ -1,0 +1,71 @@
+// Package account owns how people and programs prove who they are: passwords,
+// sessions, one-time links and API tokens. It knows nothing of HTTP, and leaves
+// what someone may do to the operations that they call.
+package account
+
+import (
+	"context"
+	"log/slog"
+	"time"
+
+	"ketch/internal/clock"
+	"ketch/internal/store"
+	"ketch/resource/org"
+)
+
+// Options are how a Service differs from the usual one.
+type Options struct {
+	// Demo lets anyone sign in as anyone, without a password.
+	Demo bool
+	// Cost is for tests to lower.
+	Cost Cost
+}
+
+// Service holds the accounts of an organisation's participants. It is safe for concurrent use.
+type Service struct {
+	db        *store.DB
+	clock     clock.Clock
+	directory *org.Directory
+	demo      bool
+	hasher    *hasher
+	throttle  *throttle
+	verified  *verifiedCredentials
+}
+
+// New returns the service, and has the directory's imports hand it their passwords.
+func New(db *store.DB, c clock.Clock, directory *org.Directory, options Options) *Service {
+	directory.KeepPasswordsWith(keepImported)
+	return &Service{
+		db: db, clock: c, directory: directory, demo: options.Demo,
+		hasher: newHasher(options.Cost), throttle: newThrottle(c), verified: newVerifiedCredentials(),
+	}
+}
+
+// Demo reports whether DemoSignIn works.
+func (s *Service) Demo() bool { return s.demo }
+
+const upkeepInterval = 10 * time.Minute
+
+// Run purges expired sessions and gives imported passwords their slow hash, until ctx ends.
+func (s *Service) Run(ctx context.Context) {
+	imported, cancel := s.db.Signals.Subscribe(org.Changed)
+	defer cancel()
+	due := s.clock.At(s.clock.Now())
+	for {
+		select {
+		case <-ctx.Done():
+			return
+		case <-imported:
+		case <-due:
+			due = s.clock.At(s.clock.Now().Add(upkeepInterval))
+			if err := s.purge(ctx); err != nil {
+				slog.Warn("could not purge expired sessions", "error", err)
+			}
+		}
+		if err := s.hardenImported(ctx); err != nil && ctx.Err() == nil {
+			slog.Warn("could not finish hashing imported passwords", "error", err)
+		}
+	}
+}
+
+func (s *Service) now() store.Time { return store.At(s.clock.Now()) }

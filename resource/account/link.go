@@ -1,0 +1,96 @@
+package account
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"ketch/internal/fault"
+	"ketch/internal/store"
+	"ketch/resource/org"
+)
+
+// LinkLifetime is how long a one-time link can be used.
+const LinkLifetime = 7 * day
+
+// Link lets whoever has its token set one person's password, once.
+type Link struct {
+	Person  *org.Participant
+	Token   string
+	Expires time.Time
+}
+
+var errLinkUsed = fault.NotFound("this link has been used, replaced or has expired; ask an administrator for a new one")
+
+// IssueLinks makes a link for each person, to invite them or because they have
+// lost their password. Their earlier links stop working; their passwords do not.
+func (s *Service) IssueLinks(ctx context.Context, actor org.Actor, ids ...org.ID) ([]Link, error) {
+	if err := actor.RequireAdmin("issue a link to set a password"); err != nil {
+		return nil, err
+	}
+	people, err := s.directory.Participants(ctx, ids)
+	if err != nil {
+		return nil, err
+	}
+	if len(people) < len(ids) {
+		return nil, fault.NotFound("a link can be issued only for a person who is in the organisation")
+	}
+	var b store.Batch
+	store.ExecIn(&b, "DELETE FROM sessions WHERE kind = '"+string(kindLink)+"' AND participant_id IN", ids)
+	if len(people) == 1 {
+		s.audit(&b, actor, "issued a password link for", people[0], "")
+	} else if len(people) > 1 {
+		s.directory.Audit(&b, actor, org.Act{Action: "issued password links for", Subject: fmt.Sprintf("%d people", len(people))})
+	}
+	return s.commitLinks(ctx, &b, people...)
+}
+
+func (s *Service) commitLinks(ctx context.Context, b *store.Batch, people ...*org.Participant) ([]Link, error) {
+	links := make([]Link, len(people))
+	for i, person := range people {
+		session, err := s.mint(ctx, b, person, grant{Kind: kindLink, Ends: store.At(s.clock.Now().Add(LinkLifetime))})
+		if err != nil {
+			return nil, err
+		}
+		links[i] = Link{person, session.Token, session.Ends}
+	}
+	if err := s.commit(ctx, b, fault.Conflict("someone who was to get a link has just been removed")); err != nil {
+		return nil, err
+	}
+	return links, nil
+}
+
+func (s *Service) findLink(ctx context.Context, token string) (*Session, error) {
+	link, err := s.AuthenticateKind(ctx, kindLink, token)
+	if errors.Is(err, fault.ErrUnauthenticated) {
+		return nil, errLinkUsed
+	}
+	return link, err
+}
+
+// LinkOwner returns the person whose password a link sets, and leaves the link usable.
+func (s *Service) LinkOwner(ctx context.Context, token string) (*org.Participant, error) {
+	link, err := s.findLink(ctx, token)
+	if err != nil {
+		return nil, err
+	}
+	return link.Person, nil
+}
+
+// RedeemLink sets the password, ends the person's sessions and API tokens, and begins a page session.
+func (s *Service) RedeemLink(ctx context.Context, token, chosen string) (*Session, error) {
+	link, err := s.findLink(ctx, token)
+	if err != nil {
+		return nil, err
+	}
+	to, err := s.chosenSecret(ctx, link.Person, chosen)
+	if err != nil {
+		return nil, err
+	}
+	var b store.Batch
+	b.Guard("DELETE FROM sessions WHERE id = ?", link.id)
+	replacePassword(&b, link.Person.ID, to, false)
+	s.audit(&b, link.Actor, "used a link to set the password of", link.Person, "")
+	return s.open(ctx, &b, link.Person, grant{Kind: KindPage}, errLinkUsed)
+}

@@ -1,0 +1,163 @@
+package account
+
+import (
+	"context"
+	"errors"
+	"unicode/utf8"
+
+	"ketch/internal/fault"
+	"ketch/internal/store"
+	"ketch/resource/org"
+)
+
+// Limits on the length of a password that a person chooses, in characters.
+const (
+	MinPassword = 8
+	MaxPassword = 256
+)
+
+// password is a row of the table passwords.
+type password struct {
+	ParticipantID  org.ID
+	Salt, Hash     string
+	Memory, Passes uint32
+	Provisional    bool
+}
+
+func (p password) secret() secret { return secret{p.Salt, p.Hash, Cost{p.Memory, p.Passes}} }
+
+// readPassword returns the zero password for a person who has none. It also refreshes the directory.
+func (s *Service) readPassword(ctx context.Context, id org.ID) (password, error) {
+	var row struct {
+		Password password `gorm:"embedded"`
+		Version  int64
+	}
+	err := s.db.Read(ctx).Raw("SELECT p.*, v.version FROM (SELECT "+org.VersionSQL+" AS version) v LEFT JOIN passwords p ON p.participant_id = ?", id).Scan(&row).Error
+	s.directory.Advance(row.Version)
+	return row.Password, err
+}
+
+// PasswordState says whether a person can sign in with a password.
+type PasswordState int
+
+// The states of a password.
+const (
+	NoPassword PasswordState = iota
+	ProvisionalPassword
+	OwnPassword
+)
+
+// PasswordState tells an administrator, or the person, what password a person has.
+func (s *Service) PasswordState(ctx context.Context, actor org.Actor, id org.ID) (PasswordState, error) {
+	if err := actor.RequireSelfOrAdmin(id, "see another person's account"); err != nil {
+		return 0, err
+	}
+	stored, err := s.readPassword(ctx, id)
+	switch {
+	case stored.Salt == "":
+		return NoPassword, err
+	case stored.Provisional:
+		return ProvisionalPassword, nil
+	}
+	return OwnPassword, nil
+}
+
+// chosenSecret checks a password that a person has chosen, and hashes it.
+func (s *Service) chosenSecret(ctx context.Context, person *org.Participant, chosen string) (secret, error) {
+	switch length := utf8.RuneCountInString(chosen); {
+	case length < MinPassword:
+		return secret{}, fault.Invalid("the password must have at least %d characters", MinPassword)
+	case length > MaxPassword:
+		return secret{}, fault.Invalid("the password must have at most %d characters", MaxPassword)
+	case org.UserKey(chosen) == org.UserKey(person.UserID):
+		return secret{}, fault.Invalid("the password must not be the user id")
+	}
+	stored, err := s.readPassword(ctx, person.ID)
+	if err != nil {
+		return secret{}, err
+	}
+	if stored.Provisional {
+		if same, err := s.hasher.matches(ctx, stored.secret(), Digest(chosen)); err != nil {
+			return secret{}, err
+		} else if same {
+			return secret{}, fault.Invalid("choose a password other than the one that you were given")
+		}
+	}
+	return s.hasher.newSecret(ctx, Digest(chosen))
+}
+
+const insertPassword = `INSERT INTO passwords (participant_id, salt, hash, memory, passes, provisional)
+	SELECT id, ?, ?, ?, ?, false FROM participants WHERE id = ? ON CONFLICT (participant_id) DO `
+
+// replacePassword ends the person's sessions and links and, unless they knew the old password, their API tokens too.
+func replacePassword(b *store.Batch, id org.ID, to secret, keepTokens bool) {
+	b.Guard(insertPassword+"UPDATE SET salt = excluded.salt, hash = excluded.hash, memory = excluded.memory, passes = excluded.passes, provisional = false",
+		to.Salt, to.Hash, to.Memory, to.Passes, id)
+	b.Exec("DELETE FROM sessions WHERE participant_id = ? AND NOT (? AND kind = ?)", id, keepTokens, KindToken)
+}
+
+// ChangePassword gives a signed-in person a new password, ends all their
+// sessions and returns a new one. A session that must change its password has
+// just shown the current one, and is not asked for it again.
+func (s *Service) ChangePassword(ctx context.Context, session *Session, current, chosen, remoteAddr string) (*Session, error) {
+	if err := session.requireOwner("change a password"); err != nil {
+		return nil, err
+	}
+	person := session.Person
+	if !session.MustChangePassword {
+		if _, _, err := s.verify(ctx, person.UserID, Digest(current), remoteAddr); errors.Is(err, errWrongPassword) {
+			return nil, fault.Invalid("the current password is wrong")
+		} else if err != nil {
+			return nil, err
+		}
+	}
+	to, err := s.chosenSecret(ctx, person, chosen)
+	if err != nil {
+		return nil, err
+	}
+	var b store.Batch
+	b.Guard("DELETE FROM sessions WHERE id = ?", session.id)
+	replacePassword(&b, person.ID, to, true)
+	s.audit(&b, org.Actor{Participant: person}, "changed the password of", person, "")
+	return s.open(ctx, &b, person, grant{Kind: KindPage}, errSignedOut)
+}
+
+// SetPassword lets an administrator give a person any password that is not empty, as YAWL's clients expect.
+func (s *Service) SetPassword(ctx context.Context, actor org.Actor, id org.ID, password string) error {
+	return s.SetDigest(ctx, actor, id, Digest(password))
+}
+
+// SetDigest is SetPassword for a password in the form that Digest gives.
+func (s *Service) SetDigest(ctx context.Context, actor org.Actor, id org.ID, digest string) error {
+	if err := actor.RequireAdmin("set another person's password"); err != nil {
+		return err
+	}
+	if digest == Digest("") || digest == "" {
+		return fault.Invalid("the password must not be empty")
+	}
+	person, err := s.directory.Participant(ctx, id)
+	if err != nil {
+		return err
+	}
+	to, err := s.hasher.newSecret(ctx, digest)
+	if err != nil {
+		return err
+	}
+	var b store.Batch
+	replacePassword(&b, id, to, false)
+	s.audit(&b, actor, "set the password of", person, "")
+	return s.commit(ctx, &b, fault.NotFound("%s has just been removed", person.Name()))
+}
+
+func (s *Service) audit(b *store.Batch, actor org.Actor, action string, person *org.Participant, detail string) {
+	s.directory.Audit(b, actor, org.Act{Action: action, SubjectID: person.ID, Subject: person.Name(), Detail: detail})
+}
+
+// commit returns lost in place of store.ErrStale.
+func (s *Service) commit(ctx context.Context, b *store.Batch, lost error) error {
+	err := s.db.Commit(ctx, b)
+	if errors.Is(err, store.ErrStale) {
+		return lost
+	}
+	return err
+}

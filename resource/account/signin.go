@@ -1,0 +1,152 @@
+package account
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"time"
+
+	"ketch/internal/fault"
+	"ketch/internal/memo"
+	"ketch/internal/store"
+	"ketch/resource/org"
+)
+
+var (
+	// errWrongPassword is also the answer for a user who does not exist.
+	errWrongPassword = fault.Unauthenticated("the user id or the password is wrong")
+	errProvisional   = fault.Unauthenticated("this password came from an import; sign in on Ketch's page once and choose a new one")
+)
+
+// SignIn begins a page session.
+func (s *Service) SignIn(ctx context.Context, user, password, remoteAddr string) (*Session, error) {
+	person, stored, err := s.verify(ctx, user, Digest(password), remoteAddr)
+	if err != nil {
+		return nil, err
+	}
+	return s.openWith(ctx, person, stored, KindPage)
+}
+
+// DemoSignIn begins a page session without a password, in demo mode only.
+func (s *Service) DemoSignIn(ctx context.Context, user string) (*Session, error) {
+	if !s.demo {
+		return nil, fault.Forbidden("signing in without a password works only in the demo")
+	}
+	person, err := s.directory.ParticipantByUserID(ctx, user)
+	if err != nil {
+		return nil, err
+	}
+	return s.open(ctx, &store.Batch{}, person, grant{Kind: KindPage}, errSignedOut)
+}
+
+// Connect begins a session of one of YAWL's kinds, for a password in the form that Digest gives.
+func (s *Service) Connect(ctx context.Context, kind Kind, user, digest, remoteAddr string) (*Session, error) {
+	if kind != KindEngine && kind != KindService && kind != KindUser {
+		return nil, fault.Invalid("%q is not one of YAWL's kinds of session", kind)
+	}
+	person, stored, err := s.verifyOwn(ctx, user, digest, remoteAddr)
+	if err != nil {
+		return nil, err
+	}
+	return s.openWith(ctx, person, stored, kind)
+}
+
+// VerifyDigest checks a password in the form that Digest gives, and begins no session.
+func (s *Service) VerifyDigest(ctx context.Context, user, digest, remoteAddr string) (*org.Participant, error) {
+	person, _, err := s.verifyOwn(ctx, user, digest, remoteAddr)
+	return person, err
+}
+
+// AuthenticateBasic returns a session for one request that carries a password.
+func (s *Service) AuthenticateBasic(ctx context.Context, user, password, remoteAddr string) (*Session, error) {
+	person, err := s.VerifyDigest(ctx, user, Digest(password), remoteAddr)
+	if err != nil {
+		return nil, err
+	}
+	return &Session{Actor: org.Actor{Participant: person}, Person: person, Kind: KindBasic, Scope: ScopeAll}, nil
+}
+
+// openWith begins a session, unless the password has changed since it was checked.
+func (s *Service) openWith(ctx context.Context, person *org.Participant, checked password, kind Kind) (*Session, error) {
+	var b store.Batch
+	b.Guard("UPDATE passwords SET salt = salt WHERE participant_id = ? AND salt = ?", person.ID, checked.Salt)
+	return s.open(ctx, &b, person, grant{Kind: kind, Provisional: checked.Provisional}, errWrongPassword)
+}
+
+// verifyOwn is verify for everything but the sign-in page.
+func (s *Service) verifyOwn(ctx context.Context, user, digest, remoteAddr string) (*org.Participant, password, error) {
+	person, stored, err := s.verify(ctx, user, digest, remoteAddr)
+	if err == nil && stored.Provisional {
+		return nil, password{}, errProvisional
+	}
+	return person, stored, err
+}
+
+// verify is the one place where a password is checked.
+func (s *Service) verify(ctx context.Context, user, digest, remoteAddr string) (*org.Participant, password, error) {
+	stored, err := s.passwordOf(ctx, user)
+	if err != nil {
+		return nil, password{}, err
+	}
+	right, err := s.throttle.attempt(ctx, user, remoteAddr, func() (bool, error) {
+		now := s.clock.Now()
+		if s.verified.has(stored.Salt, digest, now) {
+			return true, nil
+		}
+		right, err := s.hasher.matches(ctx, stored.secret(), digest)
+		if right {
+			s.verified.add(stored.Salt, digest, now)
+		}
+		return right, err
+	})
+	if err != nil {
+		return nil, password{}, err
+	}
+	if !right {
+		return nil, password{}, errWrongPassword
+	}
+	person, err := s.directory.Participant(ctx, stored.ParticipantID)
+	if errors.Is(err, fault.ErrNotFound) {
+		err = errWrongPassword
+	}
+	return person, stored, err
+}
+
+// passwordOf reads again if the first reading shows that the user id has changed hands on another replica.
+func (s *Service) passwordOf(ctx context.Context, user string) (stored password, err error) {
+	for read := org.System.ID; ; {
+		id, err := s.directory.Find(ctx, org.KindParticipant, user)
+		if err != nil && !errors.Is(err, fault.ErrNotFound) {
+			return password{}, err
+		}
+		if id == read {
+			return stored, nil
+		}
+		if stored, err = s.readPassword(ctx, id); err != nil {
+			return password{}, err
+		}
+		read = id
+	}
+}
+
+const verifiedFor = 5 * time.Minute
+
+// verifiedCredentials spares a program that sends its password with each request
+// a slow hash each time. A new password has a new salt, so no entry outlives one.
+type verifiedCredentials struct {
+	key   string
+	until *memo.Cache[string, time.Time]
+}
+
+func newVerifiedCredentials() *verifiedCredentials {
+	return &verifiedCredentials{rand.Text(), memo.New[string, time.Time](4096)}
+}
+
+func (v *verifiedCredentials) has(salt, digest string, now time.Time) bool {
+	until, _ := v.until.Get(sha256Text(v.key + salt + " " + digest))
+	return now.Before(until)
+}
+
+func (v *verifiedCredentials) add(salt, digest string, now time.Time) {
+	v.until.Put(sha256Text(v.key+salt+" "+digest), now.Add(verifiedFor))
+}
