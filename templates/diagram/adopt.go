@@ -1,0 +1,53 @@
+package diagram
+
+import (
+	"image"
+
+	"ketch/engine/model"
+)
+
+// adopt takes each node's place from the file. It returns false if the file
+// leaves one out, or heaps them up as a tool does that never drew them.
+func (d *drawing) adopt(layout *model.Layout) bool {
+	if layout == nil {
+		return false
+	}
+	drawn, places := 0, map[image.Point]bool{}
+	for _, n := range d.nodes {
+		box, ok := layout.Nodes[n.id]
+		if n.id == "" {
+			continue
+		} else if !ok {
+			return false
+		}
+		n.wish = pixel(model.Point{X: box.X + box.Width/2, Y: box.Y + box.Height/2})
+		places[n.wish] = true
+		drawn++
+	}
+	const besideItsTask = 60
+	for _, e := range d.edges {
+		switch bends := layout.Bends[model.Edge{From: e.from.id, To: e.to.id}]; {
+		case e.from.id == "":
+			e.from.wish = e.to.wish.Sub(image.Pt(besideItsTask, 0))
+		case e.to.id == "":
+			e.to.wish = e.from.wish.Add(image.Pt(besideItsTask, 0))
+		case len(bends) > 0:
+			e.leaves = heading(e.from.wish, pixel(bends[0]))
+			e.enters = heading(e.to.wish, pixel(bends[len(bends)-1]))
+		}
+	}
+	return len(places)*4 > drawn*3
+}
+
+func pixel(point model.Point) image.Point { return image.Pt(int(point.X), int(point.Y)) }
+
+// heading is the one of the four directions that best leads from one point to another.
+func heading(from, to image.Point) image.Point {
+	way := to.Sub(from)
+	if abs(way.X) >= abs(way.Y) {
+		return image.Pt(sign(way.X), 0)
+	}
+	return image.Pt(0, sign(way.Y))
+}
+
+func sign(n int) int { return min(max(n, -1), 1) }

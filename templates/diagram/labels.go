@@ -1,0 +1,134 @@
+package diagram
+
+import (
+	"image"
+	"math"
+	"slices"
+)
+
+// labelGap is the space between a label and what it names.
+const labelGap = 3
+
+// candidate is a place for a label, and how much worse it is than the best.
+type candidate struct {
+	box  image.Rectangle
+	cost int
+}
+
+// labelSpace is what labels have to keep clear of.
+type labelSpace struct {
+	solid []image.Rectangle // nodes and other labels, which a label never covers
+	lines []image.Rectangle // flows, which it covers only for want of room
+}
+
+// placeLabels finds room for captions, then for the labels of flows. One that
+// finds none is left out; the tooltip still has its text.
+func (d *drawing) placeLabels() {
+	var space labelSpace
+	for _, n := range d.nodes {
+		space.solid = append(space.solid, n.parts()...)
+		if n.figure == card {
+			space.solid = append(space.solid, image.Rect(n.body().Min.X, n.body().Min.Y-badgeHalf, n.body().Max.X, n.body().Max.Y+badgeHalf))
+		}
+	}
+	for _, e := range d.edges {
+		space.lines = append(space.lines, e.stretches()...)
+	}
+	for _, n := range d.nodes {
+		if n.caption.lines != nil {
+			n.caption.box = space.claim(n.captionCandidates())
+		}
+	}
+	for _, e := range d.edges {
+		if e.label.lines != nil {
+			e.label.box = space.claim(e.labelCandidates())
+		}
+	}
+}
+
+func (s *labelSpace) claim(candidates []candidate) image.Rectangle {
+	const coveringCost, crowdingCost = 100, 9
+	best := candidate{cost: math.MaxInt}
+	for _, c := range candidates {
+		if c.cost >= best.cost || overlaps(c.box.Inset(-labelGap), s.solid) > 0 {
+			continue
+		}
+		if c.cost += coveringCost*overlaps(c.box, s.lines) + crowdingCost*overlaps(c.box.Inset(-cell), s.lines); c.cost < best.cost {
+			best = c
+		}
+	}
+	s.solid = append(s.solid, best.box.Inset(-labelGap))
+	return best.box
+}
+
+func overlaps(box image.Rectangle, others []image.Rectangle) (count int) {
+	for _, other := range others {
+		if box.Overlaps(other) {
+			count++
+		}
+	}
+	return count
+}
+
+func (l label) at(x, y int) image.Rectangle { return image.Rect(x, y, x+l.width, y+l.height()) }
+
+// captionCandidates are below a node, above it, beside it, and off its corners.
+func (n *node) captionCandidates() []candidate {
+	l, outline := n.caption, n.outline().Inset(-labelGap)
+	middle, level := n.at.X-l.width/2, n.at.Y-l.height()/2
+	below, above := outline.Max.Y, outline.Min.Y-l.height()
+	right, left := n.at.X+2*labelGap, n.at.X-2*labelGap-l.width
+	var candidates []candidate
+	for cost, box := range []image.Rectangle{
+		l.at(middle, below), l.at(middle, above), l.at(outline.Max.X, level), l.at(outline.Min.X-l.width, level),
+		l.at(right, below), l.at(left, below), l.at(right, above), l.at(left, above),
+	} {
+		candidates = append(candidates, candidate{box, cost})
+	}
+	return candidates
+}
+
+// stretches returns the straight parts of an edge as thin rectangles.
+func (e *edge) stretches() []image.Rectangle {
+	var all []image.Rectangle
+	for i := 1; i < len(e.points); i++ {
+		all = append(all, image.Rectangle{e.points[i-1], e.points[i]}.Canon().Inset(-1))
+	}
+	return all
+}
+
+// labelCandidates are on either side of an edge: best near its source, on a
+// level stretch, and where it has parted from the other flows of its ends.
+func (e *edge) labelCandidates() []candidate {
+	const uprightCost, sharedCost, furthest = 8, 70, 200
+	var shared []image.Rectangle
+	for _, other := range slices.Concat(e.from.out, e.to.in) {
+		if other != e {
+			shared = append(shared, other.stretches()...)
+		}
+	}
+	var candidates []candidate
+	l, travelled := e.label, 0
+	for i := 1; i < len(e.points); i++ {
+		way := heading(e.points[i-1], e.points[i])
+		for p := e.points[i-1]; p != e.points[i] && travelled < furthest; p = p.Add(way.Mul(cell / 2)) {
+			travelled++
+			cost := travelled/4 + sharedCost*min(overlaps(around(p, 1, 1), shared), 1)
+			if way.Y == 0 {
+				x := p.X - l.width/2
+				cost += overhang(x, x+l.width, e.points[i-1].X, e.points[i].X)
+				candidates = append(candidates, candidate{l.at(x, p.Y-labelGap-l.height()), cost}, candidate{l.at(x, p.Y+labelGap), cost + 2})
+			} else {
+				y := p.Y - l.height()/2
+				cost += uprightCost + overhang(y, y+l.height(), e.points[i-1].Y, e.points[i].Y)
+				candidates = append(candidates, candidate{l.at(p.X+2*labelGap, y), cost}, candidate{l.at(p.X-2*labelGap-l.width, y), cost + 1})
+			}
+		}
+	}
+	return candidates
+}
+
+// overhang is how far a label comes too near the ends of its stretch, or beyond them.
+func overhang(from, to, a, b int) int {
+	return (max(min(a, b)+cell-from, 0) + max(to-max(a, b)+cell, 0)) / 2
+}
