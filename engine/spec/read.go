@@ -4,9 +4,11 @@
 package spec
 
 import (
+	"cmp"
 	"fmt"
 
 	"ketch/engine/model"
+	"ketch/engine/xpdl"
 	"ketch/engine/yawl"
 	"ketch/internal/dom"
 )
@@ -48,13 +50,21 @@ func parse(file []byte) (*dom.Node, model.Message) {
 }
 
 func languageOf(root *dom.Node) model.Language {
-	return map[string]model.Language{yawl.RootName: model.YAWL}[root.Name.Local]
+	return map[string]model.Language{yawl.RootName: model.YAWL, "Package": model.XPDL}[root.Name.Local]
 }
 
 func compile(documents []document) model.Report {
 	var all model.Report
+	var packages []xpdl.File // read together, because they may import each other
 	for _, document := range documents {
-		merge(&all, yawl.Read(document.root), document.name)
+		if languageOf(document.root) == model.XPDL {
+			packages = append(packages, xpdl.File{Name: document.name, Root: document.root})
+		} else {
+			merge(&all, yawl.Read(document.root), document.name)
+		}
+	}
+	if packages != nil {
+		merge(&all, xpdl.Read(packages), "")
 	}
 	refuseRepeats(&all)
 	if all.Err() != nil {
@@ -66,7 +76,7 @@ func compile(documents []document) model.Report {
 func merge(all *model.Report, one model.Report, file string) {
 	all.Processes = append(all.Processes, one.Processes...)
 	for _, message := range one.Messages {
-		message.File = file
+		message.File = cmp.Or(message.File, file)
 		all.Messages = append(all.Messages, message)
 	}
 }

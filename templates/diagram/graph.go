@@ -83,6 +83,11 @@ func (d *drawing) connect(e *edge) {
 	d.edges = append(d.edges, e)
 }
 
+// canHoldTokens tells whether an edge stands for an implicit condition.
+func (e *edge) canHoldTokens() bool {
+	return e.condition != nil && e.from.condition == nil && e.to.condition == nil
+}
+
 // wording is what is written beside a flow: its label, or else its test if that is short.
 func (e *edge) wording() string {
 	const longestTest = 30

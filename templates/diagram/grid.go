@@ -7,13 +7,14 @@ import (
 
 // What a flow pays for each thing that makes a diagram harder to read.
 const (
-	stepCost      = 2
-	nearCost      = 1 // for each step close along a node or another flow
-	bendCost      = 16
-	crossingCost  = 24
-	overlapCost   = 80 // for each step on top of a flow that it has nothing to do with
-	otherSideCost = 8
-	offCentreCost = 16
+	stepCost      = 4
+	inkCost       = 1 // for each step off the trunk of its split
+	nearCost      = 2 // for each step close along a node or another flow
+	bendCost      = 32
+	crossingCost  = 48
+	overlapCost   = 160 // for each step on top of a flow that it has nothing to do with
+	otherSideCost = 16
+	offCentreCost = 32
 )
 
 // grid is the plane that flows cross, as one spot for each cell.
@@ -84,6 +85,8 @@ func (s *spot) toll(e *edge, direction int) int {
 		cost += overlapCost
 	case along == nil && s.near, along != nil && along.to != e.to && e.label.lines != nil: // a label needs a line of its own
 		cost += nearCost
+	case along == nil && len(e.from.out) > 2:
+		cost += inkCost
 	}
 	if across != nil && !across.suits(e) && along == nil {
 		cost += crossingCost

@@ -185,7 +185,7 @@ func Net(net *model.Net, overlay Overlay) templ.Component {
 			return templ_7745c5c3_Err
 		}
 		for _, e := range s.edges {
-			templ_7745c5c3_Err = tokens(e.beforeEnd(2*cell), s.tokensOn(e)).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = tokens(e.tokenCentre(), s.tokensOn(e)).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

@@ -150,9 +150,8 @@ func (s *scene) tokensIn(n *node) int {
 	return s.overlay.Tokens[n.id]
 }
 
-// tokensOn counts the tokens in the implicit condition that an edge stands for.
 func (s *scene) tokensOn(e *edge) int {
-	if e.from.condition != nil || e.to.condition != nil || e.condition == nil {
+	if !e.canHoldTokens() {
 		return 0
 	}
 	return s.overlay.Tokens[e.condition.ID]

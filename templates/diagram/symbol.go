@@ -105,6 +105,8 @@ func (e *edge) arrowhead() string {
 	return fmt.Sprintf("M%d %dL%d %dL%d %dz", tip.X, tip.Y, left.X, left.Y, right.X, right.Y)
 }
 
+func (e *edge) tokenCentre() image.Point { return e.beforeEnd(2*cell - 1) }
+
 // beforeEnd is a point on the last stretch of an edge, so many pixels from its target.
 func (e *edge) beforeEnd(pixels int) image.Point {
 	last := len(e.points) - 1
