@@ -27,6 +27,11 @@ type Name struct{ Space, Local string }
 // Binding declares a namespace prefix. The empty prefix is the default namespace.
 type Binding struct{ Prefix, URI string }
 
+// Reserved reports whether b misuses a prefix or a namespace that XML keeps for itself.
+func (b Binding) Reserved() bool {
+	return b.Prefix == "xmlns" || b.URI == XMLNSNamespace || (b.Prefix == "xml") != (b.URI == XMLNamespace)
+}
+
 // Node is any part of a document. The reading methods accept a nil node, so
 // that a path through optional elements needs no checks on the way.
 type Node struct {
@@ -205,29 +210,4 @@ func (n *Node) InScope() []Binding {
 		}
 	}
 	return bindings
-}
-
-// Clone returns a deep copy that has no parent.
-func (n *Node) Clone() *Node {
-	if n == nil {
-		return nil
-	}
-	clone := *n
-	clone.Parent = nil
-	clone.Namespaces = append([]Binding(nil), n.Namespaces...)
-	clone.Attrs = cloneAll(n.Attrs, &clone)
-	clone.Children = cloneAll(n.Children, &clone)
-	return &clone
-}
-
-func cloneAll(nodes []*Node, parent *Node) []*Node {
-	if len(nodes) == 0 {
-		return nil
-	}
-	clones := make([]*Node, len(nodes))
-	for i, node := range nodes {
-		clones[i] = node.Clone()
-		clones[i].Parent = parent
-	}
-	return clones
 }

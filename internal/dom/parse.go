@@ -1,10 +1,7 @@
 package dom
 
 import (
-	"encoding/xml"
-	"errors"
 	"fmt"
-	"io"
 	"regexp"
 	"strings"
 
@@ -19,8 +16,11 @@ const (
 	XMLNSNamespace = "http://www.w3.org/2000/xmlns/"
 )
 
-// MaxDepth is how deeply the elements of a parsed document may nest.
-const MaxDepth = 200
+// The limits of a parsed document.
+const (
+	MaxDepth = 200       // elements within elements
+	MaxNodes = 4_000_000 // elements, attributes and runs of text
+)
 
 // SyntaxError reports text that is not well-formed XML.
 type SyntaxError struct {
@@ -52,10 +52,11 @@ func ParseFile(file []byte) (*Node, error) {
 }
 
 // Parse reads a document and returns its root element, whose parent is the
-// document node. It never reads a DTD or an external entity.
+// document node. It never reads a DTD or an external entity. The tree shares
+// the memory of text, so clone a string that is to be kept for long.
 func Parse(text string) (*Node, error) {
 	document := &Node{Kind: Document}
-	if err := parseInto(document, text); err != nil {
+	if err := parseInto(document, strings.TrimPrefix(text, "\uFEFF")); err != nil {
 		return nil, err
 	}
 	root := document.FirstElement()
@@ -72,144 +73,4 @@ func ParseContent(name, content string) (*Node, error) {
 		return nil, err
 	}
 	return element, nil
-}
-
-type parser struct {
-	source  string
-	decoder *xml.Decoder
-	open    *Node
-	depth   int
-	text    []byte // runs of text and CDATA that wait to become one node
-}
-
-func parseInto(top *Node, source string) error {
-	p := parser{source: source, decoder: xml.NewDecoder(strings.NewReader(source)), open: top}
-	p.decoder.CharsetReader = func(_ string, decoded io.Reader) (io.Reader, error) { return decoded, nil }
-	for {
-		line, _ := p.decoder.InputPos()
-		err := p.next(line)
-		if syntax, ok := errors.AsType[*xml.SyntaxError](err); ok {
-			return &SyntaxError{syntax.Line, syntax.Msg}
-		}
-		switch {
-		case errors.Is(err, io.EOF) && p.depth > 0:
-			return &SyntaxError{line, fmt.Sprintf("<%s> of line %d is never closed", p.open.QName(), p.open.Line)}
-		case errors.Is(err, io.EOF):
-			return nil
-		case err != nil:
-			return &SyntaxError{line, err.Error()}
-		}
-	}
-}
-
-func (p *parser) next(line int) error {
-	from := p.decoder.InputOffset()
-	token, err := p.decoder.RawToken()
-	if text, ok := token.(xml.CharData); ok {
-		return p.addText(text)
-	}
-	p.open.AppendText(string(p.text))
-	p.text = p.text[:0]
-	switch token := token.(type) {
-	case xml.StartElement:
-		return p.start(normalizeAttrs(token, p.source[from:p.decoder.InputOffset()]), line)
-	case xml.EndElement:
-		return p.end(token)
-	case xml.Comment:
-		p.open.Append(&Node{Kind: Comment, Value: string(token)})
-	case xml.ProcInst:
-		if token.Target != "xml" {
-			p.open.Append(&Node{Kind: Instruction, Name: Name{Local: token.Target}, Value: string(token.Inst)})
-		}
-	}
-	return err
-}
-
-func (p *parser) addText(text []byte) error {
-	if p.open.Kind != Document {
-		p.text = append(p.text, text...)
-	} else if strings.TrimSpace(string(text)) != "" {
-		return errors.New("there is text outside the root element")
-	}
-	return nil
-}
-
-var attrSpace = strings.NewReplacer("\r\n", " ", "\r", " ", "\n", " ", "\t", " ")
-
-// normalizeAttrs turns literal line breaks and tabs in attribute values into
-// spaces, as XML requires and encoding/xml omits. Escaped ones stay.
-func normalizeAttrs(tag xml.StartElement, source string) xml.StartElement {
-	if len(tag.Attr) == 0 || !strings.ContainsAny(source, "\r\n\t") {
-		return tag
-	}
-	token, _ := xml.NewDecoder(strings.NewReader(attrSpace.Replace(source))).RawToken()
-	if normalized, ok := token.(xml.StartElement); ok {
-		return normalized
-	}
-	return tag
-}
-
-func (p *parser) start(tag xml.StartElement, line int) error {
-	if p.depth++; p.depth > MaxDepth {
-		return fmt.Errorf("elements nest more than %d deep", MaxDepth)
-	}
-	if p.open.Kind == Document && p.open.FirstElement() != nil {
-		return errors.New("there is more than one root element")
-	}
-	element := &Node{Kind: Element, Name: Name{Local: tag.Name.Local}, Prefix: tag.Name.Space, Line: line}
-	p.open.Append(element)
-	p.open = element
-	for _, attr := range tag.Attr {
-		switch {
-		case attr.Name.Space == "xmlns":
-			element.Namespaces = append(element.Namespaces, Binding{attr.Name.Local, attr.Value})
-		case attr.Name == xml.Name{Local: "xmlns"}:
-			element.Namespaces = append(element.Namespaces, Binding{"", attr.Value})
-		default:
-			element.Attrs = append(element.Attrs, &Node{
-				Kind: Attribute, Name: Name{Local: attr.Name.Local}, Prefix: attr.Name.Space, Value: attr.Value, Parent: element,
-			})
-		}
-	}
-	return resolveNames(element)
-}
-
-func resolveNames(element *Node) error {
-	if err := resolveName(element); err != nil {
-		return err
-	}
-	seen := make(map[Name]bool, len(element.Attrs))
-	for _, attr := range element.Attrs {
-		if attr.Prefix != "" {
-			if err := resolveName(attr); err != nil {
-				return err
-			}
-		}
-		if seen[attr.Name] {
-			return fmt.Errorf("the attribute %s is given twice", attr.QName())
-		}
-		seen[attr.Name] = true
-	}
-	return nil
-}
-
-func resolveName(n *Node) error {
-	uri, ok := n.Resolve(n.Prefix)
-	if !ok {
-		return fmt.Errorf("the prefix of %s is not declared", n.QName())
-	}
-	n.Name.Space = uri
-	return nil
-}
-
-func (p *parser) end(tag xml.EndElement) error {
-	if p.depth == 0 {
-		return fmt.Errorf("</%s> closes nothing", tag.Name.Local)
-	}
-	if tag.Name != (xml.Name{Space: p.open.Prefix, Local: p.open.Name.Local}) {
-		return fmt.Errorf("<%s> of line %d is closed by </%s>", p.open.QName(), p.open.Line, tag.Name.Local)
-	}
-	p.depth--
-	p.open = p.open.Parent
-	return nil
 }

@@ -1,13 +1,9 @@
 package dom
 
 import (
-	"slices"
+	"fmt"
 	"strings"
-)
-
-var (
-	textEscaper = strings.NewReplacer("&", "&amp;", "<", "&lt;", ">", "&gt;", "\r", "&#xD;")
-	attrEscaper = strings.NewReplacer("&", "&amp;", "<", "&lt;", ">", "&gt;", `"`, "&quot;", "\r", "&#xD;", "\n", "&#xA;", "\t", "&#x9;")
+	"unicode/utf8"
 )
 
 // QName returns the name as it is written, with its prefix.
@@ -18,7 +14,8 @@ func (n *Node) QName() string {
 	return n.Prefix + ":" + n.Name.Local
 }
 
-// String returns the node as XML, with every namespace that its names use declared.
+// String returns the node as XML, with every namespace that its names use
+// declared. A character that XML does not allow is written as U+FFFD.
 func (n *Node) String() string {
 	if n == nil {
 		return ""
@@ -40,7 +37,7 @@ func (n *Node) Content() string {
 
 type writer struct {
 	strings.Builder
-	inScope []Binding
+	scope
 }
 
 func (w *writer) write(parts ...string) {
@@ -64,16 +61,20 @@ func (w *writer) node(n *Node) {
 	case Attribute:
 		w.attr(n.QName(), n.Value)
 	case Text:
-		w.write(textEscaper.Replace(n.Value))
+		w.escaped(n.Value, false)
 	case Comment:
 		w.write("<!--", n.Value, "-->")
 	case Instruction:
-		w.write("<?", strings.TrimSuffix(n.Name.Local+" "+n.Value, " "), "?>")
+		w.write("<?", n.Name.Local)
+		if n.Value != "" {
+			w.write(" ", n.Value)
+		}
+		w.write("?>")
 	}
 }
 
 func (w *writer) element(n *Node) {
-	outer := len(w.inScope)
+	outer := len(w.shadowed)
 	w.write("<", n.QName())
 	for _, binding := range n.Namespaces {
 		if binding.Prefix != n.Prefix {
@@ -94,24 +95,53 @@ func (w *writer) element(n *Node) {
 		w.children(n)
 		w.write("</", n.QName(), ">")
 	}
-	w.inScope = w.inScope[:outer]
+	w.restore(outer)
 }
 
-func (w *writer) attr(name, value string) { w.write(" ", name, `="`, attrEscaper.Replace(value), `"`) }
+func (w *writer) attr(name, value string) {
+	w.write(" ", name, `="`)
+	w.escaped(value, true)
+	w.write(`"`)
+}
 
 func (w *writer) declare(binding Binding) {
-	if binding.Prefix == "xml" || w.uriOf(binding.Prefix) == binding.URI {
-		return
+	if binding.Prefix != "xml" && w.uris[binding.Prefix] != binding.URI {
+		w.bind(binding)
+		w.attr(strings.TrimSuffix("xmlns:"+binding.Prefix, ":"), binding.URI)
 	}
-	w.inScope = append(w.inScope, binding)
-	w.attr(strings.TrimSuffix("xmlns:"+binding.Prefix, ":"), binding.URI)
 }
 
-func (w *writer) uriOf(prefix string) string {
-	for _, binding := range slices.Backward(w.inScope) {
-		if binding.Prefix == prefix {
-			return binding.URI
+func (w *writer) escaped(text string, inAttr bool) {
+	written := 0
+	for i, c := range text {
+		if '>' < c && c < 0x7F {
+			continue
 		}
+		if replacement := escape(c, inAttr); replacement != "" {
+			_, size := utf8.DecodeRuneInString(text[i:])
+			w.write(text[written:i], replacement)
+			written = i + size
+		}
+	}
+	w.write(text[written:])
+}
+
+// escape returns "" for a character that stands for itself. A reader would
+// change line ends, and white space in attributes, if they were not escaped.
+func escape(c rune, inAttr bool) string {
+	switch {
+	case c == '&':
+		return "&amp;"
+	case c == '<':
+		return "&lt;"
+	case c == '>':
+		return "&gt;"
+	case c == '"' && inAttr:
+		return "&quot;"
+	case c == '\r', (c == '\n' || c == '\t') && inAttr, 0x7F <= c && c <= 0x9F, c == 0x2028:
+		return fmt.Sprintf("&#x%X;", c)
+	case c == utf8.RuneError || !IsChar(c):
+		return string(utf8.RuneError)
 	}
 	return ""
 }

@@ -1,6 +1,7 @@
 package xquery
 
 import (
+	"errors"
 	"regexp"
 	"strconv"
 	"strings"
@@ -91,7 +92,7 @@ func parseAtom(s string, to atomicType) Item {
 	case to == xsDateTime || to == xsDate || to == xsTime:
 		m, err := xstime.Parse(xstime.Form(to-xsDateTime), s)
 		if err != nil {
-			panic(newError("FORG0001", "%v", err))
+			panic(timeError(err, "FODT0001"))
 		}
 		return moment{m}
 	}
@@ -116,11 +117,18 @@ func parseDuration(s string, to atomicType) Item {
 	date, _, _ := strings.Cut(s, "T")
 	switch {
 	case err != nil:
-		panic(newError("FORG0001", "%v", err))
+		panic(timeError(err, "FODT0002"))
 	case to == xsYearMonthDuration && strings.ContainsAny(s, "DT"), to == xsDayTimeDuration && strings.ContainsAny(date, "YM"):
 		return nil
 	}
 	return duration{d, to}
+}
+
+func timeError(err error, overflowCode string) *Error {
+	if errors.Is(err, xstime.ErrOutOfRange) {
+		return newError(overflowCode, "%v", err)
+	}
+	return newError("FORG0001", "%v", err)
 }
 
 // convertAtom returns nil if there is no cast between the two types.
@@ -190,6 +198,9 @@ func (r *run) convert(value Sequence, want sequenceType, taker string) Sequence 
 
 func promoteTo(want atomicType, item Item) Item {
 	from := item.kind()
+	if from == xsUntyped && want == xsQName {
+		panic(newError("XPTY0117", "%s must be cast to a name with xs:QName()", describe(item)))
+	}
 	if from == xsUntyped && want != xsAnyAtomic || from == xsAnyURI && want == xsString || from.is(xsNumeric) && want == xsDouble {
 		return cast(item, want)
 	}

@@ -29,6 +29,11 @@ func computedName(at int, kind dom.Kind, e expr, scope namespaces) nameSource {
 		case kind == dom.Instruction:
 			return qname{Name: dom.Name{Local: trimSpace(item.String())}}
 		}
+		if braced, ok := strings.CutPrefix(trimSpace(item.String()), "Q{"); ok {
+			if uri, local, _ := strings.Cut(braced, "}"); dom.IsName(local) && !strings.Contains(uri, "{") {
+				return qname{Name: dom.Name{Space: normalizeSpace(uri), Local: local}}
+			}
+		}
 		return r.resolve(scope, item.String(), kind == dom.Element, "XQDY0074", "XQDY0074")
 	}
 }
@@ -38,16 +43,14 @@ func (r *run) newNode(kind dom.Kind, name qname) *dom.Node {
 	return &dom.Node{Kind: kind, Name: name.Name, Prefix: name.prefix}
 }
 
-func misusesReservedNamespace(prefix, uri string) bool {
-	return prefix == "xmlns" || uri == dom.XMLNSNamespace || (prefix == "xml") != (uri == dom.XMLNamespace)
-}
+func bindingOf(n *dom.Node) dom.Binding { return dom.Binding{Prefix: n.Prefix, URI: n.Name.Space} }
 
 // containerConstructor makes an element or a document.
 func containerConstructor(at int, kind dom.Kind, name nameSource, scope namespaces, parts []expr) constructor {
 	return func(r *run) *dom.Node {
 		c := content{run: r, parent: r.newNode(kind, name(r))}
 		if n := c.parent; kind == dom.Element {
-			if r.at = at; misusesReservedNamespace(n.Prefix, n.Name.Space) {
+			if r.at = at; bindingOf(n).Reserved() {
 				panic(newError("XQDY0096", "the element name %s is reserved", n.QName()))
 			}
 			n.Namespaces = scope
@@ -201,7 +204,7 @@ func finishAttribute(n *dom.Node) {
 	case n.Prefix == "" && n.Name.Space != "":
 		n.Prefix = "ns"
 	}
-	if n.QName() == "xmlns" || misusesReservedNamespace(n.Prefix, n.Name.Space) {
+	if n.QName() == "xmlns" || bindingOf(n).Reserved() {
 		panic(newError("XQDY0044", "the attribute name %s is reserved", n.QName()))
 	}
 	if n.QName() == "xml:id" {

@@ -124,7 +124,7 @@ func (d *decimal) truncated() *decimal { return d.rounded(0, apd.RoundDown).as(x
 
 func (d *decimal) apply(op operator, other *decimal) *decimal {
 	result := &decimal{typ: min(d.resultType(), other.resultType())}
-	if other.IsZero() && (op == divide || op == divideWhole || op == modulo) {
+	if other.IsZero() && (op == divideWhole || op == modulo) {
 		panic(divisionByZero())
 	}
 	switch op {
@@ -145,6 +145,9 @@ func (d *decimal) apply(op operator, other *decimal) *decimal {
 
 // dividedBy rounds a quotient that does not end, with ties towards zero.
 func (d *decimal) dividedBy(divisor *decimal) *decimal {
+	if divisor.IsZero() {
+		panic(divisionByZero())
+	}
 	var a, b apd.Decimal
 	a.Reduce(&d.Decimal)
 	b.Reduce(&divisor.Decimal)

@@ -17,6 +17,7 @@ var numberFunctions = functions{
 	"avg":                mapping(average, many(xsAnyAtomic)),
 	"min":                extreme(less),
 	"max":                extreme(greater),
+	"format-number":      formatNumberFunction(),
 }
 
 var mathFunctions = functions{

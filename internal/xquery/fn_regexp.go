@@ -23,15 +23,12 @@ var regexpFunctions = functions{
 }
 
 // withPattern refuses at compile time a written pattern that Ketch cannot run.
-// A pattern that is simply wrong is an error only if the call is reached.
 func withPattern(flagsIndex int, f function) function {
 	f.check = func(args []expr) {
 		source, written := literalText(args, 1)
 		flags, flagsWritten := literalText(args, flagsIndex)
 		if written && (flagsWritten || len(args) <= flagsIndex) {
-			if err := attempt(func() { translatePattern(source, flags) }); err != nil && err.reason == ErrUnsupported {
-				panic(err)
-			}
+			refuseUnsupported(func() { translatePattern(source, flags) })
 		}
 	}
 	return f
@@ -41,6 +38,8 @@ type pattern struct {
 	first *regexp.Regexp
 	later *regexp.Regexp // skips a character, which tells ^ that this is not the start
 	size  int
+
+	multiline bool
 }
 
 type patternKey struct{ source, flags string }
@@ -66,12 +65,12 @@ func (r *run) pattern(source, flags string) *pattern {
 }
 
 func compilePattern(source, flags string) *pattern {
-	translated := translatePattern(source, flags)
-	tree, err := syntax.Parse("(?s:.)("+translated+")", syntax.Perl)
+	whole := "(" + translatePattern(source, flags) + ")"
+	tree, err := syntax.Parse("(?s:.)"+whole, syntax.Perl)
 	if err != nil || patternSize(tree) > maxPatternSize {
 		panic(newError(limitCode, "the regular expression %.60q is too large", source))
 	}
-	return &pattern{regexp.MustCompile("(" + translated + ")"), regexp.MustCompile("(?s:.)(" + translated + ")"), patternSize(tree)}
+	return &pattern{regexp.MustCompile(whole), regexp.MustCompile("(?s:.)" + whole), patternSize(tree), strings.Contains(flags, "m")}
 }
 
 func patternSize(tree *syntax.Regexp) int {
@@ -106,7 +105,8 @@ func (p *pattern) find(r *run, s string, from int) []int {
 	}
 	r.spend(2 * numberSteps)
 	match := re.FindReaderSubmatchIndex(meteredText{strings.NewReader(s[from:]), r, 1 + p.size*(8+re.NumSubexp())/64})
-	if match == nil {
+	// Go, unlike XQuery, sees one more line after a final line break.
+	if match == nil || from+match[2] == len(s) && strings.HasSuffix(s, "\n") && p.multiline {
 		return nil
 	}
 	for i, offset := range match {

@@ -125,13 +125,7 @@ func (r *run) hashKey(item Item, precision atomicType) Item {
 func sortFunction() function {
 	f := define(sortItems, anyItems).collated()
 	f.params[1] = maybeString
-	checkCollation := f.check
-	f.check = func(args []expr) {
-		if checkCollation(args); len(args) > 2 {
-			panic(unsupported("sort() with a key"))
-		}
-	}
-	return f.orWith(anyItems)
+	return f.orWith(anyItems).limitedTo(2, "sort() with a key")
 }
 
 func sortItems(r *run, args arguments) Sequence {

@@ -42,6 +42,7 @@ func timeFunctions() functions {
 		all["current-"+name] = define(func(r *run, _ arguments) Sequence { return Sequence{cast(moment{xstime.At(r.now)}, typ)} })
 		all["timezone-from-"+name] = mapping(timezoneFrom, maybe(typ))
 		all["adjust-"+name+"-to-timezone"] = mapping(adjustToTimezone, maybe(typ)).orWith(maybe(xsDayTimeDuration))
+		all["format-"+name] = formatMomentFunction(typ)
 		for _, parts := range groups {
 			for part, of := range parts {
 				all[part+"-from-"+name] = mapping(func(_ *run, m moment, _ arguments) Item { return of(m.Clock) }, maybe(typ))

@@ -34,7 +34,7 @@ type functions map[string]function
 var library = func() map[dom.Name]function {
 	all := map[dom.Name]function{}
 	for space, groups := range map[string][]functions{
-		fnNamespace:   {stringFunctions, regexpFunctions, numberFunctions, sequenceFunctions, nodeFunctions, timeFunctions(), formatFunctions},
+		fnNamespace:   {stringFunctions, regexpFunctions, numberFunctions, sequenceFunctions, nodeFunctions, timeFunctions()},
 		mathNamespace: {mathFunctions},
 	} {
 		for _, group := range groups {
@@ -100,6 +100,29 @@ func (f function) collated() function {
 func checkCollation(uri string) {
 	if uri != codepointCollation {
 		panic(newError("FOCH0002", "the collation %.100q is not supported", uri).because(ErrUnsupported))
+	}
+}
+
+// limitedTo refuses at compile time the arguments, past so many, that the
+// standard allows and Ketch does not.
+func (f function) limitedTo(arity int, beyond string) function {
+	earlier := f.check
+	f.check = func(args []expr) {
+		if len(args) > arity {
+			panic(unsupported(beyond))
+		}
+		if earlier != nil {
+			earlier(args)
+		}
+	}
+	return f
+}
+
+// refuseUnsupported tries a pattern or picture at compile time. One that is
+// simply wrong is an error only if the call is reached.
+func refuseUnsupported(parse func()) {
+	if err := attempt(parse); err != nil && err.reason == ErrUnsupported {
+		panic(err)
 	}
 }
 

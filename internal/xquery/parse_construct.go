@@ -129,7 +129,7 @@ func (p *parser) declareNamespace(attr directAttribute) {
 	}
 	_, prefix, _ := strings.Cut(attr.name, ":")
 	switch uri := normalizeSpace(Sequence(attr.parts[0].(literal)).Text()); {
-	case misusesReservedNamespace(prefix, uri):
+	case dom.Binding{Prefix: prefix, URI: uri}.Reserved():
 		panic(p.errorAt(attr.at, "XQST0070", "%s declares a reserved prefix or namespace", attr.name))
 	case prefix != "" && uri == "":
 		panic(p.errorAt(attr.at, "XQST0085", "%s needs a namespace", attr.name))

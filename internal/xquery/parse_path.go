@@ -49,7 +49,7 @@ func (p *parser) path() expr {
 func (p *parser) atStep() bool {
 	rest := p.source[p.next():]
 	return rest != "" && !p.peek("<=") && !p.peek("<<") &&
-		(dom.NameLength(rest) > 0 || strings.ContainsAny(rest[:1], `*@.$(<"'0123456789`))
+		(dom.NameLength(rest) > 0 || strings.ContainsAny(rest[:1], `*@.$([<"'0123456789`))
 }
 
 func (p *parser) step() expr {

@@ -13,8 +13,8 @@ import (
 // matching takes linear time and so has no back-references.
 type translator struct {
 	scanner
-	dotAll, spaced bool
-	caseFlag       string
+	dotAll   bool
+	caseFlag string
 }
 
 func translatePattern(source, flags string) string {
@@ -24,14 +24,14 @@ func translatePattern(source, flags string) string {
 	case len(source) > maxPatternLength:
 		panic(newError(limitCode, "a regular expression is longer than %d characters", maxPatternLength))
 	}
-	t := translator{scanner: scanner{source: source}, dotAll: strings.Contains(flags, "s"), spaced: strings.Contains(flags, "x")}
+	t := translator{scanner: scanner{source: source}, dotAll: strings.Contains(flags, "s")}
 	if strings.Contains(flags, "i") {
 		t.caseFlag = "(?i)"
 	}
 	switch {
 	case strings.Contains(flags, "q"):
 		return t.caseFlag + regexp.QuoteMeta(source)
-	case t.spaced:
+	case strings.Contains(flags, "x"):
 		t.source = withoutLayout(source)
 	}
 	translated := t.caseFlag + t.branches()
@@ -161,7 +161,8 @@ var classEscapes = map[rune]string{
 
 // classEscape reads what follows a backslash if that is a set, such as d or p{Lu}.
 func (t *translator) classEscape() string {
-	start, c := t.pos, t.char()
+	start := t.pos
+	c := t.char()
 	members := classEscapes[c|' ']
 	switch {
 	case c == 'p' || c == 'P':

@@ -162,7 +162,8 @@ func (s *scanner) stringLiteral() string {
 	if !s.atString() {
 		panic(s.expected("a string"))
 	}
-	start, quote := s.pos, s.rawChar()
+	start := s.pos
+	quote := s.rawChar()
 	var value strings.Builder
 	for {
 		switch {

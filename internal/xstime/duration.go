@@ -3,6 +3,7 @@
 package xstime
 
 import (
+	"errors"
 	"fmt"
 	"regexp"
 	"strconv"
@@ -17,6 +18,9 @@ const (
 	MaxMonths  = 12 * maxYear
 	MaxSeconds = 366 * secondsPerDay * maxYear
 )
+
+// ErrOutOfRange is in the error for a value that is well formed but too large.
+var ErrOutOfRange = errors.New("out of range")
 
 const (
 	secondsPerDay = 24 * 60 * 60
@@ -43,7 +47,7 @@ func ParseDuration(s string) (Duration, error) {
 	months, monthsFit := total(match[2:4], []int64{12, 1}, MaxMonths)
 	seconds, secondsFit := total(match[4:8], []int64{secondsPerDay, 3600, 60, 1}, MaxSeconds)
 	if !monthsFit || !secondsFit {
-		return Duration{}, fault.Invalid("the duration %.60q is too long; the most is about a billion years", s)
+		return Duration{}, fault.Invalid("the duration %.60q is %w; the most is about a billion years", s, ErrOutOfRange)
 	}
 	d := Duration{months, seconds, parseNanos(match[8])}
 	if match[1] == "-" {

@@ -31,7 +31,7 @@ type Moment struct {
 }
 
 const (
-	dateSyntax = `(?P<year>-?(?:[1-9]\d{4,8}|\d{4}))-(?P<month>\d\d)-(?P<day>\d\d)`
+	dateSyntax = `(?P<year>-?(?:[1-9]\d{4,}|\d{4}))-(?P<month>\d\d)-(?P<day>\d\d)`
 	timeSyntax = `(?P<hour>\d\d):(?P<minute>[0-5]\d):(?P<second>[0-5]\d)(?:\.(?P<fraction>\d+))?`
 	zoneSyntax = `(?P<zone>Z|[+-](?:(?:0\d|1[0-3]):[0-5]\d|14:00))?`
 )
@@ -71,6 +71,8 @@ func Parse(form Form, s string) (Moment, error) {
 	hour, minute, second := atoi(part("hour", "")), atoi(part("minute", "")), atoi(part("second", ""))
 	nanos, zone := int(parseNanos(part("fraction", ""))), part("zone", "")
 	switch {
+	case year < -maxYear || year > maxYear:
+		return Moment{}, fault.Invalid("the year of %.60q is %w", s, ErrOutOfRange)
 	case month < time.January || month > time.December:
 		return Moment{}, fault.Invalid("%.60q is not a %s: there is no month %d", s, f.name, month)
 	case day < 1 || day > daysIn(year, month):
@@ -82,7 +84,7 @@ func Parse(form Form, s string) (Moment, error) {
 	return Moment{Clock: clock, Zoned: zone != ""}.As(form), nil
 }
 
-// atoi reads digits that a pattern has matched; none are 0.
+// atoi reads digits that a pattern has matched; none are 0, and too many the largest int.
 func atoi(digits string) int {
 	n, _ := strconv.Atoi(digits)
 	return n

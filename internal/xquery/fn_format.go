@@ -1,3 +1,0 @@
-package xquery
-
-var formatFunctions = functions{}
