@@ -35,23 +35,21 @@ func (b *netBuilder) newActivity(element *dom.Node) *activity {
 	a := &activity{place: b.place, builder: b, element: element}
 	a.task = element.Attr("Id")
 	a.set = a.activitySet()
-	locals := &scope{outer: b.scope}
-	for _, variable := range slices.Concat(a.dataFields(element), a.dataFields(a.set)) {
-		locals.declare(variable)
-	}
-	a.scope = locals
+	a.locals = &scope{outer: b.scope}
+	a.scope = a.locals
+	a.declareFields(element)
+	a.declareFields(a.set)
 	a.implement()
 	if len(a.steps) == 0 {
 		a.addStep(model.Empty)
 	}
-	if len(a.steps) > 1 && len(locals.variables) > 0 {
+	if len(a.steps) > 1 && len(a.locals.variables) > 0 {
 		a.refuse(element, "this activity takes several steps to run its tools, so its variables must be declared on a block around it")
 	}
-	a.main().Locals = locals.variables
+	a.main().Locals = a.locals.variables
 	a.chainSteps()
 	// Transitions are chosen when the activity's scope has closed.
 	a.scope = b.scope
-	a.locals = locals
 	return a
 }
 

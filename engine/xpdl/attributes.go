@@ -42,24 +42,20 @@ func attributeValue(attribute *dom.Node) string {
 
 var variableSyntax = regexp.MustCompile(`(?s)^([\pL_][\pL\d_]*)\s*:\s*(\w+)\s*(?:=(.+))?$`)
 
-// declaredVariables reads attributes such as Ketch.Variable="tries: INTEGER = tries + 1".
-func (p place) declaredVariables(owner *dom.Node, taken map[string]bool) []*model.Variable {
-	var variables []*model.Variable
-	for _, attribute := range attributesNamed(owner, variableAttribute) {
-		parts := variableSyntax.FindStringSubmatch(attributeValue(attribute))
-		if parts == nil || basicTypes[strings.ToUpper(parts[2])] == "" || taken[parts[1]] {
-			p.refuse(attribute, "%s must give a new name, a basic type and perhaps a value, as in \"tries: INTEGER = 0\"", variableAttribute)
-			continue
-		}
-		taken[parts[1]] = true
-		p.refuseReserved(parts[1], attribute)
-		variable := p.newVariable(parts[1], basicTypes[strings.ToUpper(parts[2])], attribute)
-		if parts[3] != "" {
-			variable.InitialFrom = p.expression("the initial value", parts[3], attribute)
-		}
-		variables = append(variables, variable)
+// declareByAttribute reads an attribute such as Ketch.Variable="tries: INTEGER = tries + 1".
+func (p place) declareByAttribute(attribute *dom.Node, taken map[string]bool) {
+	parts := variableSyntax.FindStringSubmatch(attributeValue(attribute))
+	if parts == nil || basicTypes[strings.ToUpper(parts[2])] == "" || taken[parts[1]] {
+		p.refuse(attribute, "%s must give a new name, a basic type and perhaps a value, as in \"tries: INTEGER = 0\"", variableAttribute)
+		return
 	}
-	return variables
+	taken[parts[1]] = true
+	p.refuseReserved(parts[1], attribute)
+	variable := p.newVariable(parts[1], basicTypes[strings.ToUpper(parts[2])], attribute)
+	if parts[3] != "" {
+		variable.InitialFrom = p.expression("the initial value", parts[3], attribute)
+	}
+	p.scope.declare(variable)
 }
 
 var timerSyntax = regexp.MustCompile(`(?s)^([\pL\d_.-]+)\s*:\s*(notify|branch|interrupt)\s+(?:every\s+(.+?)\s+)?(?:after|at)\s+(.+)$`)

@@ -2,7 +2,6 @@ package xpdl
 
 import (
 	"cmp"
-	"slices"
 	"strconv"
 
 	"ketch/engine/model"
@@ -63,21 +62,13 @@ func (p *process) declareData() {
 	for _, formal := range p.parameters {
 		p.scope.declare(formal.Variable)
 	}
-	for _, variable := range slices.Concat(p.outside().dataFields(p.pkg.Root), p.outside().dataFields(p.process)) {
-		p.scope.declare(variable)
-	}
+	p.declareFields(p.pkg.Root)
+	p.declareFields(p.process)
 	p.root.Variables = p.scope.variables
 	for i := range p.parameters {
 		p.parameters[i].Variable = p.scope.lookup(p.parameters[i].Name)
 	}
 	p.sign(&p.root.Signature, p.root.ID, p.parameters)
-}
-
-// outside is the place from which the process's own variables get their initial values.
-func (p *process) outside() place {
-	outside := p.place
-	outside.scope = nil
-	return outside
 }
 
 func (p *process) compile() {

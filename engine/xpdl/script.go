@@ -101,19 +101,7 @@ func (c compiled) Value(scope model.Scope, as *model.Variable) (*dom.Node, error
 	if err != nil {
 		return nil, err
 	}
-	return validElement(as, value)
-}
-
-// validElement leaves to the schema what encode does not check: the choices, and characters that XML lacks.
-func validElement(variable *model.Variable, value script.Value) (*dom.Node, error) {
-	element, err := encode(variable.Name, variable.Type, value)
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", variable.Name, err)
-	}
-	if variable.Record != nil && len(element.Children) > 0 {
-		err = variable.Record.Validate(dom.NewElement("data", element.Clone()))
-	}
-	return element, err
+	return encode(as.Name, as.Type, value)
 }
 
 func (c compiled) Due(scope model.Scope, times model.Times) (time.Time, error) {
@@ -156,9 +144,9 @@ func (c compiled) Run(scope model.Scope) ([]*dom.Node, error) {
 		if err != nil {
 			return nil, err
 		}
-		element, err := validElement(variable, changed[name])
+		element, err := encode(name, variable.Type, changed[name])
 		if err != nil {
-			return nil, exception(err)
+			return nil, exception(fmt.Errorf("%s: %w", name, err))
 		}
 		elements = append(elements, element)
 	}

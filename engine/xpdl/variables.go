@@ -72,11 +72,10 @@ func (p place) newVariable(id, typeName string, at *dom.Node) *model.Variable {
 }
 
 // declared reads a DataField or a FormalParameter.
-func (p place) declared(element *dom.Node, taken map[string]bool) *model.Variable {
+func (p place) declared(element *dom.Node) *model.Variable {
 	id := element.Attr("Id")
 	variable := p.newVariable(id, p.typeOf(element), element)
 	variable.Label, variable.Documentation = element.Attr("Name"), element.Child("Description").TrimmedText()
-	p.claim(taken, variable.Name, element)
 	p.refuseReserved(id, element)
 	if initial := element.Child("InitialValue"); initial.TrimmedText() != "" {
 		p.initialize(variable, initial)
@@ -108,7 +107,7 @@ func (p place) initialize(variable *model.Variable, initial *dom.Node) {
 	switch {
 	case err == nil:
 		variable.Initial, variable.InitialFrom = element, nil
-	case p.scope != nil:
+	case p.scope != nil && p.scope.outer != nil:
 		variable.InitialFrom = p.expression("the initial value", initial.Text(), initial)
 	default:
 		p.refuse(initial, "the initial value of %s: %v", variable.Name, err)
@@ -123,18 +122,24 @@ func listLiteral(text string) string {
 	return text
 }
 
-// dataFields reads the variables that an element declares, by DataFields and by Ketch.Variable.
-func (p place) dataFields(owner *dom.Node) []*model.Variable {
-	var variables []*model.Variable
+// declareFields adds to the scope what an element declares, by DataFields and by Ketch.Variable.
+func (p place) declareFields(owner *dom.Node) {
 	taken := map[string]bool{}
 	for field := range members(owner, "DataFields", "DataField") {
-		variable := p.declared(field, taken)
+		variable := p.declared(field)
+		if twin := p.scope.lookup(variable.Name); taken[variable.Name] && twin.Type == variable.Type {
+			p.warn(field, "%s is declared twice, and the later one counts", variable.Name)
+		} else {
+			p.claim(taken, variable.Name, field)
+		}
 		if variable.Type == typeOpaque {
 			p.warn(field, "%s has a type that Ketch does not support (a Java class, a schema or a record), so it holds plain text", variable.Name)
 		}
-		variables = append(variables, variable)
+		p.scope.declare(variable)
 	}
-	return append(variables, p.declaredVariables(owner, taken)...)
+	for _, attribute := range attributesNamed(owner, variableAttribute) {
+		p.declareByAttribute(attribute, taken)
+	}
 }
 
 // parameter is a variable with the ways in which it is passed.
@@ -151,7 +156,9 @@ func (p place) formalParameters(owner *dom.Node) []parameter {
 		if mode != "IN" && mode != "OUT" && mode != "INOUT" {
 			p.refuse(formal, "a parameter's Mode is IN, OUT or INOUT, not %q", mode)
 		}
-		parameters = append(parameters, parameter{p.declared(formal, taken), mode != "OUT", mode != "IN"})
+		variable := p.declared(formal)
+		p.claim(taken, variable.Name, formal)
+		parameters = append(parameters, parameter{variable, mode != "OUT", mode != "IN"})
 	}
 	return parameters
 }
