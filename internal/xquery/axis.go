@@ -140,7 +140,7 @@ func (r *run) siblings(n *dom.Node) (before, after []*dom.Node) {
 	}
 	all := n.Parent.Children
 	if _, known := r.indexes[n]; !known {
-		if r.spend(2 * len(all)); r.indexes == nil {
+		if r.spend(entrySteps * len(all)); r.indexes == nil {
 			r.indexes = make(map[*dom.Node]int, len(all))
 		}
 		for i, sibling := range all {
@@ -167,7 +167,7 @@ func (r *run) rank(n *dom.Node) int {
 		r.ranks = map[*dom.Node]int{}
 	}
 	r.walk(descendantOrSelfAxis, r.root(n), func(next *dom.Node) bool {
-		r.spend(3 * (1 + len(next.Attrs)))
+		r.spend(entrySteps * (1 + len(next.Attrs)))
 		r.ranks[next] = len(r.ranks)
 		for _, attr := range next.Attrs {
 			r.ranks[attr] = len(r.ranks)
@@ -178,7 +178,7 @@ func (r *run) rank(n *dom.Node) int {
 }
 
 func (r *run) documentOrder(a, b Item) int {
-	r.spend(1)
+	r.spend(4)
 	return cmp.Compare(r.rank(a.(node).Node), r.rank(b.(node).Node))
 }
 

@@ -23,7 +23,7 @@ func castable(at int, operand expr, target sequenceType, scope namespaces) expr 
 		value := r.atomize(r.evalAt(at, operand))
 		err := attempt(func() { r.castSequence(value, target, scope) })
 		if err != nil {
-			r.spend(100) // failing takes that long; and a query that has run out of steps fails here
+			r.spend(200) // failing takes that long; and a query that has run out of steps fails here
 		}
 		return boolValue(err == nil)
 	})

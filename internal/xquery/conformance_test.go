@@ -11,21 +11,25 @@ import (
 	"ketch/internal/sharedtest"
 )
 
-// The files hold broken expressions too. Those must be the author's mistakes,
-// never something that Ketch lacks.
+// Some files call functions that XQuery does not have, such as cost(). Nothing
+// else may fail.
 func TestConformanceRealExpressionsCompile(t *testing.T) {
 	compiled := 0
 	for line := range bytes.Lines(sharedtest.Read(t, "yawl", "expressions.jsonl")) {
-		var entry struct{ Kind, Expression, Example string }
+		var entry struct{ Expression, Example string }
 		if err := json.Unmarshal(line, &entry); err != nil {
 			t.Fatal(err)
 		}
-		_, err := Compile(entry.Expression)
-		if err == nil {
+		switch _, err := Compile(entry.Expression); {
+		case err == nil:
 			compiled++
-		} else {
-			t.Logf("%s %s %q %v %v", entry.Example, entry.Kind, entry.Expression, err, errors.Is(err, ErrUnsupported))
+		case errors.Is(err, ErrUnknownFunction):
+			t.Logf("%s: %v", entry.Example, err)
+		default:
+			t.Errorf("%s: %s: %v", entry.Example, entry.Expression, err)
 		}
 	}
-	t.Logf("%d compile", compiled)
+	if t.Logf("%d expressions compile", compiled); compiled == 0 {
+		t.Error("no expression compiles")
+	}
 }

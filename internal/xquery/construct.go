@@ -76,6 +76,7 @@ func (c *content) declare(prefix, uri string) {
 	scope := namespaces(c.parent.Namespaces)
 	c.spend(len(scope))
 	if i := scope.index(prefix); prefix != "xml" && (i < 0 && uri != "" || i >= 0 && scope[i].URI != uri) {
+		c.spend(entrySteps * len(scope))
 		c.parent.Namespaces = scope.with(prefix, uri)
 	}
 }
@@ -118,6 +119,7 @@ func (c *content) addNode(n *dom.Node, own func(*dom.Node) *dom.Node) {
 
 func (c *content) addText(s string) {
 	if c.spendOnText(len(s)); s != "" {
+		c.spend(itemSteps)
 		c.text = append(c.text, s)
 	}
 }
@@ -163,11 +165,11 @@ func (c *content) freePrefix(wanted, uri string) string {
 // copyOf keeps the namespaces in scope, because text such as an xsi:type may use them.
 func (r *run) copyOf(n *dom.Node) *dom.Node {
 	r.walk(descendantOrSelfAxis, n, func(inner *dom.Node) bool {
-		r.spend(nodeSteps*(1+len(inner.Attrs)) + 2*len(inner.Namespaces))
+		r.spend(nodeSteps*(1+len(inner.Attrs)) + entrySteps*len(inner.Namespaces))
 		return true
 	})
 	for outer := n.Parent; outer != nil; outer = outer.Parent {
-		r.spend(1 + 2*len(outer.Namespaces))
+		r.spend(1 + entrySteps*len(outer.Namespaces))
 	}
 	clone := n.Clone()
 	clone.Namespaces = n.InScope()
@@ -233,18 +235,5 @@ func textConstructor(at int, e expr) expr {
 		n := r.newNode(dom.Text, qname{})
 		n.Value = items.Text()
 		return Sequence{node{n}}
-	})
-}
-
-func sequenceOf(parts []expr) expr {
-	if len(parts) == 1 {
-		return parts[0]
-	}
-	return computed(func(r *run) Sequence {
-		var items Sequence
-		for _, part := range parts {
-			items = r.concat(items, r.eval(part))
-		}
-		return items
 	})
 }

@@ -148,20 +148,27 @@ func (d *decimal) dividedBy(divisor *decimal) *decimal {
 	if divisor.IsZero() {
 		panic(divisionByZero())
 	}
-	var a, b apd.Decimal
-	a.Reduce(&d.Decimal)
-	b.Reduce(&divisor.Decimal)
+	a, b := d.significant(), divisor.significant()
 	places := min(quotientPlaces+max(0, int(b.Exponent-a.Exponent)), maxDigits)
 	// Rounding the spare digits this way keeps a near tie from becoming a tie.
 	context := exact.WithPrecision(uint32(int(a.NumDigits()) + max(0, int(a.Exponent-b.Exponent)) + places + 3))
 	context.Rounding = apd.Round05Up
 	quotient := &decimal{typ: xsDecimal}
-	if _, err := context.Quo(&quotient.Decimal, &a, &b); err != nil {
+	if _, err := context.Quo(&quotient.Decimal, a, b); err != nil {
 		panic(tooManyDigits())
 	}
 	quotient = quotient.rounded(places, apd.RoundHalfDown)
 	quotient.Reduce(&quotient.Decimal)
 	return quotient.checked(0, nil)
+}
+
+// significant drops the trailing zeros that Saxon does not count when it divides.
+func (d *decimal) significant() *apd.Decimal {
+	if d.typ != xsDecimal && d.Coeff.IsInt64() {
+		return &d.Decimal
+	}
+	reduced, _ := new(apd.Decimal).Reduce(&d.Decimal)
+	return reduced
 }
 
 func divisionByZero() *Error { return newError("FOAR0001", "division by zero") }

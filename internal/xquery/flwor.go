@@ -88,7 +88,7 @@ func (before tuples) orderClause(at int, slots []int, keys []sortKey) tuples {
 }
 
 func (r *run) saveTuple(at int, slots []int, keys []sortKey) sortedTuple {
-	r.spend(4 + 2*len(slots))
+	r.spend(itemSteps * (4 + len(slots) + 2*len(keys)))
 	tuple := sortedTuple{make([]Sequence, len(slots)), make([]Item, len(keys))}
 	for i, slot := range slots {
 		tuple.variables[i] = r.variables[slot]

@@ -14,6 +14,7 @@ import (
 const (
 	maxPatternLength = 2000
 	maxPatternSize   = 10_000 // instructions, with repeats such as {500} written out
+	classSteps       = 30_000 // to compile a set such as \w, which has hundreds of ranges
 )
 
 var regexpFunctions = functions{
@@ -28,7 +29,7 @@ func withPattern(flagsIndex int, f function) function {
 		source, written := literalText(args, 1)
 		flags, flagsWritten := literalText(args, flagsIndex)
 		if written && (flagsWritten || len(args) <= flagsIndex) {
-			refuseUnsupported(func() { translatePattern(source, flags) })
+			refuseUnsupported(func() { (&translator{checkOnly: true}).translate(source, flags) })
 		}
 	}
 	return f
@@ -44,7 +45,7 @@ type pattern struct {
 
 type patternKey struct{ source, flags string }
 
-var patterns, _ = lru.New[patternKey, *pattern](128) // fails only for a size below 1
+var patterns, _ = lru.New[patternKey, *pattern](64) // fails only for a size below 1
 
 // pattern costs a query the same steps whether or not another has compiled it before.
 func (r *run) pattern(source, flags string) *pattern {
@@ -52,12 +53,15 @@ func (r *run) pattern(source, flags string) *pattern {
 	if p := r.patterns[key]; p != nil {
 		return p
 	}
+	cost := 2000 + 100*len(source) + classSteps*(strings.Count(source, `\`)+strings.Count(source, "-"))
+	r.spend(cost)
 	p, cached := patterns.Get(key)
 	if !cached {
-		p = compilePattern(source, flags)
-		patterns.Add(patternKey{strings.Clone(source), strings.Clone(flags)}, p)
+		if p = compilePattern(source, flags); cost < 50*classSteps {
+			patterns.Add(patternKey{strings.Clone(source), strings.Clone(flags)}, p)
+		}
 	}
-	if r.spend(1000 + 500*len(source) + 20*p.size); r.patterns == nil {
+	if r.spend(100 * p.size); r.patterns == nil {
 		r.patterns = map[patternKey]*pattern{}
 	}
 	r.patterns[key] = p
@@ -65,7 +69,7 @@ func (r *run) pattern(source, flags string) *pattern {
 }
 
 func compilePattern(source, flags string) *pattern {
-	whole := "(" + translatePattern(source, flags) + ")"
+	whole := "(" + new(translator).translate(source, flags) + ")"
 	tree, err := syntax.Parse("(?s:.)"+whole, syntax.Perl)
 	if err != nil || patternSize(tree) > maxPatternSize {
 		panic(newError(limitCode, "the regular expression %.60q is too large", source))
@@ -104,7 +108,7 @@ func (p *pattern) find(r *run, s string, from int) []int {
 		re, from = p.later, from-size
 	}
 	r.spend(2 * numberSteps)
-	match := re.FindReaderSubmatchIndex(meteredText{strings.NewReader(s[from:]), r, 1 + p.size*(8+re.NumSubexp())/64})
+	match := re.FindReaderSubmatchIndex(meteredText{strings.NewReader(s[from:]), r, 3 + p.size*(8+re.NumSubexp())/32})
 	// Go, unlike XQuery, sees one more line after a final line break.
 	if match == nil || from+match[2] == len(s) && strings.HasSuffix(s, "\n") && p.multiline {
 		return nil
@@ -154,10 +158,7 @@ func replace(r *run, args arguments) Sequence {
 		template = parseReplacement(r.byCharacter(args.text(2)), p.first.NumSubexp()-1)
 	}
 	var result strings.Builder
-	write := func(part string) {
-		r.spendOnText(len(part))
-		result.WriteString(part)
-	}
+	write := func(part string) { r.write(&result, part) }
 	write(p.split(r, s, func(before string, match []int) {
 		write(before)
 		for _, part := range template {

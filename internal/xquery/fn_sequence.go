@@ -96,7 +96,7 @@ func distinctValues(r *run, args arguments) Sequence {
 	var distinct Sequence
 	alike := map[Item]Sequence{}
 	for _, item := range args[0] {
-		r.spend(2 * numberSteps)
+		r.spend(4 * entrySteps)
 		key := r.hashKey(item, precision)
 		if !slices.ContainsFunc(alike[key], func(other Item) bool { return r.same(item, other) }) {
 			alike[key], distinct = append(alike[key], item), append(distinct, item)
@@ -130,6 +130,7 @@ func sortFunction() function {
 
 func sortItems(r *run, args arguments) Sequence {
 	type keyed struct{ item, key Item }
+	r.spend(2 * itemSteps * len(args[0]))
 	all := make([]keyed, len(args[0]))
 	for i, item := range args[0] {
 		all[i] = keyed{item, r.atom(item)}

@@ -55,7 +55,7 @@ func stringChange(change func(string) string) function {
 
 // byCharacter pays for work on each character of s, and returns it.
 func (r *run) byCharacter(s string) string {
-	r.spend(len(s) / 2)
+	r.spend(2 * len(s))
 	return s
 }
 
@@ -115,7 +115,7 @@ func normalizeUnicode(r *run, args arguments) Sequence {
 	case !known:
 		panic(newError("FOCH0003", "the normalization form %.60q is not supported", name))
 	}
-	r.spend(len(args.text(0)))
+	r.spend(8 * len(args.text(0)))
 	return stringValue(form.String(args.text(0)))
 }
 

@@ -96,7 +96,7 @@ func regularInterval(separators []int, digits int) int {
 }
 
 func formatNumber(r *run, args arguments) Sequence {
-	r.spend(50 + 8*len(args.text(1)))
+	r.spend(200 + 8*len(args.text(1)))
 	picture, negative := parseNumberPictures(args.text(1))
 	if len(args[0]) == 0 || isNaN(args[0][0]) {
 		return stringValue("NaN")

@@ -14,11 +14,24 @@ import (
 func formatMomentFunction(typ atomicType) function {
 	f := mapping(formatMoment, maybe(typ), one(xsString)).orWith(maybeString, maybeString, maybeString)
 	f.check = func(args []expr) {
+		checkLocale(args[2:])
 		if picture, written := literalText(args, 1); written {
 			refuseUnsupported(func() { parseMomentPicture(picture) })
 		}
 	}
-	return f.limitedTo(2, "a language, calendar or place for a date")
+	return f
+}
+
+// checkLocale allows English, with no calendar or place.
+func checkLocale(args []expr) {
+	if len(args) > 0 && len(args) < 3 {
+		panic(newError("XPST0017", "a language, a calendar and a place must be given together"))
+	}
+	for i, arg := range args {
+		if l, written := arg.(literal); !written || len(l) > 0 && (i > 0 || l[0].String() != "en") {
+			panic(unsupported("a language other than 'en', a calendar or a place for a date"))
+		}
+	}
 }
 
 // marker is a field such as [MNn,*-3] or, if component is 0, literal text.
@@ -34,7 +47,7 @@ var (
 	pictureToken = regexp.MustCompile(`\[\[|\]\]|\[[^\[\]]*\]|[^\[\]]+|.`)
 	markerSyntax = regexp.MustCompile(`^([YMDdFWHhPmsfZz])(N|n|Nn|0{0,9}1|0{1,9}|01:01|00:00)?([ot]?)(?:,(\*|[1-9]\d?)(?:-(\*|[1-9]\d?))?)?$`)
 
-	defaultStyles = map[byte]string{'F': "n", 'P': "n", 'm': "01", 's': "01", 'Z': "01:01", 'z': "01:01"}
+	defaultStyles = map[byte]string{'F': "Nn", 'P': "n", 'm': "01", 's': "01", 'Z': "01:01", 'z': "01:01"}
 )
 
 func parseMomentPicture(picture string) []marker {
@@ -79,7 +92,7 @@ func (m marker) is(components string) bool { return strings.IndexByte(components
 func (m marker) named() bool               { return m.style[0] == 'N' || m.style[0] == 'n' }
 
 func formatMoment(r *run, value moment, args arguments) Item {
-	r.spend(50 + 8*len(args.text(1)))
+	r.spend(100 + 30*len(args.text(1)))
 	var out strings.Builder
 	for _, m := range parseMomentPicture(args.text(1)) {
 		switch {
@@ -102,7 +115,7 @@ func (m marker) format(value moment) string {
 	case m.is("Zz"):
 		return m.zone(t)
 	case m.named():
-		return m.name(map[byte]string{'M': t.Month().String(), 'F': t.Weekday().String(), 'P': [...]string{"Am", "Pm"}[t.Hour()/12]}[m.component])
+		return m.name(map[byte]string{'M': t.Month().String(), 'F': t.Weekday().String(), 'P': m.halfDay(t)}[m.component])
 	case m.is("f"):
 		return m.fraction(t.Nanosecond())
 	}
@@ -122,6 +135,13 @@ func (m marker) zone(t time.Time) string {
 		return "GMT" + offset
 	}
 	return offset
+}
+
+func (m marker) halfDay(t time.Time) string {
+	if 0 < m.maxWidth && m.maxWidth < len("A.M.") {
+		return [...]string{"Am", "Pm"}[t.Hour()/12]
+	}
+	return [...]string{"A.M.", "P.M."}[t.Hour()/12]
 }
 
 func (m marker) name(name string) string {

@@ -153,7 +153,7 @@ func (f function) call(at int, name string, args []expr) expr {
 		r.spend(numberSteps)
 		result := f.body(r, values)
 		for _, item := range result {
-			r.spend(weight(item))
+			r.spend(itemSteps + weight(item))
 		}
 		return result
 	})

@@ -1,32 +1,45 @@
 package xquery
 
 import (
+	"strings"
+
 	"ketch/internal/dom"
 )
 
 const (
 	maxSource  = 256 << 10 // bytes of a query
 	maxNesting = 200       // expressions within expressions
-	maxSteps   = 10_000_000
+	maxSteps   = 50_000_000
 	maxResult  = 32 << 20 // bytes of text and names
 	maxDigits  = 1000     // of a decimal, on each side of the point
 )
 
-// Whatever takes memory costs a step for about every 16 bytes, so the bound on
+// Whatever takes memory costs a step for about every 4 bytes, so the bound on
 // steps is a bound on memory too.
 const (
-	bytesPerStep = 16
-	numberSteps  = 4
-	nodeSteps    = 12
+	bytesPerStep = 4
+	itemSteps    = 6  // a place in a sequence that grows
+	entrySteps   = 12 // in a map
+	numberSteps  = 12
+	nodeSteps    = 48
 )
 
 func (r *run) spend(steps int) {
-	if r.steps += steps; r.steps > maxSteps {
+	if r.stepsLeft -= steps; r.stepsLeft < 0 {
 		panic(newError(limitCode, "the query takes more than %d million steps", maxSteps/1_000_000))
 	}
 }
 
 func (r *run) spendOnText(bytes int) { r.spend(1 + bytes/bytesPerStep) }
+
+// write adds to a string that is being built.
+func (r *run) write(s *strings.Builder, more string) {
+	if r.spendOnText(len(more)); s.Len()+len(more) > maxResult {
+		panic(newError(limitCode, "a string is longer than %d MB", maxResult>>20))
+	}
+	s.Grow(len(more)) // doubles, which leaves less garbage than appending does
+	s.WriteString(more)
+}
 
 // weight is the steps that it takes to read or make an item.
 func weight(item Item) int {
@@ -36,7 +49,7 @@ func weight(item Item) int {
 	case qname:
 		return 1 + (len(item.Space)+len(item.Local)+len(item.prefix))/bytesPerStep
 	case *decimal:
-		return 1 + item.Coeff.BitLen()/16 + int(max(item.Exponent, -item.Exponent))/4
+		return 1 + item.Coeff.BitLen()/4 + int(max(item.Exponent, -item.Exponent))
 	case moment, duration:
 		return numberSteps
 	}
@@ -53,7 +66,7 @@ func checkResult(result Sequence) {
 				left.takeBindings(outer)
 			}
 		} else {
-			left.take(weight(item) * bytesPerStep)
+			left.take(1 + len(item.String()))
 		}
 	}
 }
@@ -68,6 +81,7 @@ func (left *room) take(bytes int) {
 }
 
 func (left *room) takeBindings(n *dom.Node) {
+	left.take(1)
 	for _, binding := range n.Namespaces {
 		left.take(1 + len(binding.Prefix) + len(binding.URI))
 	}

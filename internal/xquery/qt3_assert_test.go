@@ -73,7 +73,7 @@ func isTrue(source string, result Sequence) (truth bool) {
 		p := newParser(source)
 		p.variables, p.slots = []declaration{{name: dom.Name{Local: "result"}}}, 1
 		body := p.query()
-		r := &run{now: testEnv.Now.UTC(), variables: make([]Sequence, p.slots)}
+		r := (&Query{slots: p.slots}).start(nil, Env{Now: testEnv.Now.UTC()})
 		if r.variables[0] = result; len(result) == 1 {
 			r.focus = focus{result[0], 1, 1}
 		}

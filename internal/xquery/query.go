@@ -38,11 +38,19 @@ func (q *Query) Source() string { return q.source }
 
 // Eval runs the query with context as its context item, or with none if that
 // is nil. It never modifies context. Any error is an *Error.
-func (q *Query) Eval(context *dom.Node, env Env) (_ Sequence, err error) {
-	r := &run{now: env.Now, variables: make([]Sequence, q.slots)}
+func (q *Query) Eval(context *dom.Node, env Env) (Sequence, error) {
+	return q.finish(q.start(context, env))
+}
+
+func (q *Query) start(context *dom.Node, env Env) *run {
+	r := &run{now: env.Now, variables: make([]Sequence, q.slots), stepsLeft: maxSteps}
 	if context != nil {
 		r.focus = focus{node{context}, 1, 1}
 	}
+	return r
+}
+
+func (q *Query) finish(r *run) (_ Sequence, err error) {
 	defer catch(&err, q.source, &r.at)
 	result := r.eval(q.body)
 	checkResult(result)

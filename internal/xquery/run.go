@@ -20,6 +20,19 @@ type literal Sequence
 
 func (l literal) eval(*run) Sequence { return Sequence(l) }
 
+func sequenceOf(parts []expr) expr {
+	if len(parts) == 1 {
+		return parts[0]
+	}
+	return computed(func(r *run) Sequence {
+		var items Sequence
+		for _, part := range parts {
+			items = r.concat(items, r.eval(part))
+		}
+		return items
+	})
+}
+
 type focus struct {
 	item           Item
 	position, size int
@@ -30,13 +43,13 @@ type run struct {
 	focus
 	variables []Sequence
 	now       time.Time
-	steps     int
+	stepsLeft int
 	at        int // the offset in the source of the operation under way
 
 	// The context is shared, so what is learnt about it is kept here.
 	ranks      map[*dom.Node]int // document order
 	indexes    map[*dom.Node]int // among siblings
-	invariants map[invariantKey]Sequence
+	remembered map[memoKey]Sequence
 
 	patterns map[patternKey]*pattern
 }
@@ -53,9 +66,27 @@ func (r *run) evalAt(at int, e expr) Sequence {
 	return value
 }
 
+type memoKey struct {
+	at   int // of an expression
+	node *dom.Node
+}
+
+// remember computes only once a value that depends on nothing but a node.
+func (r *run) remember(key memoKey, compute func() Sequence) Sequence {
+	value, known := r.remembered[key]
+	if !known {
+		value = compute()
+		if r.spend(2 * entrySteps); r.remembered == nil {
+			r.remembered = map[memoKey]Sequence{}
+		}
+		r.remembered[key] = value
+	}
+	return value
+}
+
 // concat appends to a sequence that the caller owns.
 func (r *run) concat(own, more Sequence) Sequence {
-	r.spend(2 * len(more))
+	r.spend(itemSteps * len(more))
 	return append(own, more...)
 }
 
@@ -92,6 +123,7 @@ func (r *run) atom(item Item) Item {
 }
 
 func (r *run) atomize(items Sequence) Sequence {
+	r.spend(itemSteps * len(items))
 	atoms := make(Sequence, len(items))
 	for i, item := range items {
 		atoms[i] = r.atom(item)
@@ -121,8 +153,7 @@ func (r *run) stringValue(n *dom.Node) string {
 	var value strings.Builder
 	r.descendants(n, func(inner *dom.Node) bool {
 		if r.spend(1); inner.Kind == dom.Text {
-			r.spendOnText(len(inner.Value))
-			value.WriteString(inner.Value)
+			r.write(&value, inner.Value)
 		}
 		return true
 	})
