@@ -26,7 +26,7 @@ type AuditEntry struct {
 	Act
 }
 
-const insertAct = "INSERT INTO audit_log (at, actor_id, actor, via, action, subject_id, subject, detail) VALUES (?, ?, ?, ?, ?, ?, ?, ?)"
+const auditColumns = "at, actor_id, actor, via, action, subject_id, subject, detail"
 
 func (a Act) row(now store.Time, actor Actor) store.Row {
 	var via string
@@ -38,10 +38,16 @@ func (a Act) row(now store.Time, actor Actor) store.Row {
 
 // Audit adds an act to the audit log, as part of the batch that carries it out.
 func (d *Directory) Audit(b *store.Batch, actor Actor, act Act) {
-	b.Exec(insertAct, act.row(store.At(d.clock.Now()), actor)...)
+	b.Insert("audit_log ("+auditColumns+")", []store.Row{act.row(store.At(d.clock.Now()), actor)})
 }
 
-func (e *edit) audit(act Act) error { return e.tx.Exec(insertAct, act.row(e.now, e.Actor)...).Error }
+func (e *edit) audit(acts ...Act) error {
+	rows := make([]store.Row, len(acts))
+	for i, act := range acts {
+		rows[i] = act.row(e.now, e.Actor)
+	}
+	return insert(e.tx, "audit_log", auditColumns, rows)
+}
 
 // AuditQuery selects a page of the audit log.
 type AuditQuery struct {

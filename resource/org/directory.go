@@ -86,12 +86,14 @@ func (d *Directory) Advance(version int64) {
 // Refresh makes lookups see what other replicas have changed. Authentication
 // does this for a request; background work calls it before each round.
 func (d *Directory) Refresh(ctx context.Context) error {
-	var version int64
-	if err := d.db.Read(ctx).Raw("SELECT " + VersionSQL).Scan(&version).Error; err != nil {
-		return err
-	}
+	version, err := d.version(ctx)
 	d.Advance(version)
-	return nil
+	return err
+}
+
+func (d *Directory) version(ctx context.Context) (version int64, err error) {
+	err = d.db.Read(ctx).Raw("SELECT " + VersionSQL).Scan(&version).Error
+	return version, err
 }
 
 // shared is for a read that fills the cache. Others may be waiting for it, so one caller's leaving does not end it.

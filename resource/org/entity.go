@@ -71,10 +71,12 @@ func (n *Entity) clean() error {
 	return nil
 }
 
-// cleanSubcategory also reads "None", which is how YAWL writes having no subcategory.
+// noSubcategory is how YAWL writes having none.
+const noSubcategory = "None"
+
 func cleanSubcategory(field string, name *string) error {
 	err := cleanLine(field, "subcategory", name)
-	if Key(*name) == "none" {
+	if strings.EqualFold(*name, noSubcategory) {
 		*name = ""
 	}
 	return err
@@ -97,6 +99,9 @@ func (n *Entity) addSubcategories(names ...string) error {
 
 // subcategory returns the category's own spelling of a subcategory, or "".
 func (n *Entity) subcategory(name string) string {
+	if n == nil {
+		return ""
+	}
 	if i := slices.IndexFunc(n.Subcategories, func(own string) bool { return strings.EqualFold(own, name) }); i >= 0 {
 		return n.Subcategories[i]
 	}

@@ -1,6 +1,7 @@
 package org
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
@@ -122,9 +123,8 @@ func (d *Directory) CategoryMembers(ctx context.Context, category ID, subcategor
 			Subcategory string
 		}
 		err = db.Raw("SELECT id, subcategory FROM org_entities WHERE parent_id <> '' AND parent_id = ?", category).Scan(&assets).Error
-		wanted := Key(subcategory)
 		for _, asset := range assets {
-			if has := Key(asset.Subcategory); wanted == "" || wanted == has || wanted == "none" && has == "" {
+			if subcategory == "" || Key(subcategory) == Key(cmp.Or(asset.Subcategory, noSubcategory)) {
 				ids = append(ids, asset.ID)
 			}
 		}

@@ -1,6 +1,10 @@
 package org
 
-import "github.com/google/uuid"
+import (
+	"strconv"
+
+	"github.com/google/uuid"
+)
 
 // ID names a participant or any other part of the organisation. It is opaque,
 // and kept from imports because specifications refer to it.
@@ -41,6 +45,14 @@ func (k Kind) Noun() string { return kindFacts[k].noun }
 
 // Plural is the word for several of the kind.
 func (k Kind) Plural() string { return kindFacts[k].plural }
+
+// Count is a number with its word, such as "1 role" or "3 people".
+func (k Kind) Count(n int) string {
+	if n == 1 {
+		return "1 " + k.Noun()
+	}
+	return strconv.Itoa(n) + " " + k.Plural()
+}
 
 // Parent is the kind that Entity.Parent refers to, or "" for a kind that has no parent.
 func (k Kind) Parent() Kind { return kindFacts[k].parent }

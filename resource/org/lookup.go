@@ -130,6 +130,27 @@ func findID(db *gorm.DB, kind Kind, key string) (id ID, err error) {
 	return id, err
 }
 
+// findIDs is findID for many names. It leaves out those that nothing has.
+func findIDs(db *gorm.DB, names []nameKey) (map[nameKey]ID, error) {
+	keys, found := map[Kind][]string{}, map[nameKey]ID{}
+	for _, name := range names {
+		if storable(name.key) {
+			keys[name.kind] = append(keys[name.kind], name.key)
+		}
+	}
+	for kind, keys := range keys {
+		slices.Sort(keys)
+		rows, err := selectIn[node](db, "SELECT id, name_key FROM org_entities WHERE kind = ? AND name_key IN ?", slices.Compact(keys), kind)
+		if err != nil {
+			return nil, err
+		}
+		for _, row := range rows {
+			found[nameKey{kind, row.NameKey}] = row.ID
+		}
+	}
+	return found, nil
+}
+
 func readEntity(db *gorm.DB, kind Kind, id ID) (*Entity, error) {
 	found, err := readEntities(db, []ID{id})
 	if err == nil && (found[id] == nil || found[id].Kind != kind) {

@@ -145,7 +145,11 @@ func (e *edit) requireAnAdministrator(last *Participant) error {
 	if err := e.tx.Raw("SELECT id FROM participants WHERE admin LIMIT 1").Scan(&left).Error; err != nil || len(left) > 0 {
 		return err
 	}
-	return fault.Conflict("%s is the only administrator; make someone else one first", last.Name())
+	return errOnlyAdministrator(last)
+}
+
+func errOnlyAdministrator(p *Participant) error {
+	return fault.Conflict("%s is the only administrator; make someone else one first", p.Name())
 }
 
 func participantDifferences(before, after *Participant, labels map[ID]*label) (d differences) {

@@ -6,20 +6,6 @@ import (
 	"gorm.io/gorm"
 )
 
-// Organisation is a whole organisation, as an import brings it or an export takes it.
-type Organisation struct {
-	Participants []*Participant
-	Entities     []*Entity
-	// Passwords holds base64(SHA-1(password)) by participant. An export has none.
-	Passwords map[ID]string
-}
-
-// PasswordKeeper stores imported passwords within the import's transaction, so it must be quick.
-type PasswordKeeper func(tx *gorm.DB, digests map[ID]string) error
-
-// KeepPasswordsWith says where imported passwords go. Call it before serving.
-func (d *Directory) KeepPasswordsWith(keeper PasswordKeeper) { d.keepPasswords = keeper }
-
 func allIDs(db *gorm.DB, kind Kind) (ids []ID, err error) {
 	err = db.Raw("SELECT id FROM org_entities WHERE kind = ? AND name_key IS NOT NULL ORDER BY name_key", kind).Scan(&ids).Error
 	return ids, err

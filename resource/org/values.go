@@ -1,11 +1,14 @@
 package org
 
 import (
+	"cmp"
 	"fmt"
 	"regexp"
 	"strconv"
 	"strings"
 	"unicode"
+
+	"ketch/internal/fault"
 )
 
 // FormatRate writes cents as "42.50", and 0 as nothing.
@@ -35,4 +38,35 @@ func ParseRate(text string) (int64, error) {
 		return 0, invalid("HourlyRate", "the hourly rate %q could be read in two ways; write it with two decimals or without a mark", text)
 	}
 	return strconv.ParseInt(strings.ReplaceAll(whole, grouping, "")+(decimals + "00")[:2], 10, 64)
+}
+
+// parseInto leaves the field as it is if the text is empty.
+func parseInto[T any](field *T, parse func(string) (T, error), text string) (err error) {
+	if text != "" {
+		*field, err = parse(text)
+	}
+	return err
+}
+
+func parseYesNo(text string) (bool, error) {
+	switch Key(text) {
+	case "true", "yes", "y", "1", "x", "wahr", "ja", "vrai", "oui", "verdadero", "sí", "waar":
+		return true, nil
+	case "false", "no", "n", "0", "-", "falsch", "nein", "faux", "non", "falso", "onwaar", "nee":
+		return false, nil
+	}
+	return false, fault.Invalid("%q is neither yes nor no", text)
+}
+
+// ParseWorkLimit reads a whole number, also as a spreadsheet writes one ("5.0"). Empty is 0.
+func ParseWorkLimit(text string) (int, error) {
+	whole := strings.TrimSpace(text)
+	if i := strings.IndexAny(whole, ".,"); i > 0 && (whole[i+1:] == "0" || whole[i+1:] == "00") {
+		whole = whole[:i]
+	}
+	limit, err := strconv.Atoi(cmp.Or(whole, "0"))
+	if err != nil {
+		return 0, invalid("WorkLimit", "the work limit must be a whole number, not %q", text)
+	}
+	return limit, nil
 }
