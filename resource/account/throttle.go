@@ -27,7 +27,7 @@ var (
 )
 
 // maxWaiting is how many attempts may wait at a gate that is slowing them.
-const maxWaiting = 16
+const maxWaiting = 8
 
 var errTooManyAttempts = fault.Limit("there have been too many failed attempts to sign in; try again in a minute")
 
@@ -113,27 +113,31 @@ func (g *gate) slowing(now time.Time) bool { return g.opens().After(now) || g.wa
 
 // enter waits for the gate's turn, and then for it to open.
 func (t *throttle) enter(ctx context.Context, g *gate) error {
-	closed := g.opens().Add(g.interval).After(t.clock.Now())
-	defer g.waiting.Add(-1)
-	if g.waiting.Add(1) > maxWaiting && closed {
-		return errTooManyAttempts
-	}
+	g.waiting.Add(1)
 	select {
 	case g.turn <- struct{}{}:
+		g.waiting.Add(-1)
 	case <-ctx.Done():
+		g.waiting.Add(-1)
 		return ctx.Err()
 	}
 	now := t.clock.Now()
-	// The wait is bounded even if the clock has been put back.
-	if wait := min(g.opens().Sub(now), g.interval); wait > 0 {
+	wait := min(g.opens().Sub(now), g.interval) // bounded even if the clock has been put back
+	if wait <= 0 {
+		return nil
+	}
+	// The oldest of a long line give way, so that a newcomer's wait stays short.
+	err := errTooManyAttempts
+	if g.waiting.Load() < maxWaiting {
 		select {
 		case <-t.clock.At(now.Add(wait)):
+			return nil
 		case <-ctx.Done():
-			g.leave()
-			return ctx.Err()
+			err = ctx.Err()
 		}
 	}
-	return nil
+	g.leave()
+	return err
 }
 
 func (g *gate) leave() { <-g.turn }

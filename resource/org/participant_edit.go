@@ -2,7 +2,6 @@ package org
 
 import (
 	"context"
-	"fmt"
 	"slices"
 	"strconv"
 
@@ -169,11 +168,18 @@ func participantDifferences(before, after *Participant, labels map[ID]*label) (d
 	d.note(before.Description != after.Description, "description")
 	d.note(before.Notes != after.Notes, "notes")
 	had, has := before.memberships(), after.memberships()
-	for _, id := range sortedSet(append(had, has...)) {
-		name := fmt.Sprintf("%s %s", labels[id].Kind.Noun(), labels[id].Name)
-		d.note(!slices.Contains(had, id), "gained "+name)
-		d.note(!slices.Contains(has, id), "lost "+name)
+	return slices.Concat(d, onlyIn(had, has, "lost", labels), onlyIn(has, had, "gained", labels))
+}
+
+// onlyIn describes those of the ids that are not among the others.
+func onlyIn(ids, others []ID, verb string, labels map[ID]*label) (d differences) {
+	others = sortedSet(others)
+	for _, id := range ids {
+		if _, found := slices.BinarySearch(others, id); !found {
+			d = append(d, verb+" "+labels[id].Kind.Noun()+" "+labels[id].Name)
+		}
 	}
+	slices.Sort(d)
 	return d
 }
 
