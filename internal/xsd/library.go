@@ -16,6 +16,7 @@ type Library struct {
 	definitions map[symbol]*dom.Node
 	adopted     map[string]*dom.Node // those of YAWL's types that the schema does not redefine
 	records     sync.Map             // by their fields
+	resolver    *resolver
 }
 
 // symbol names a top-level definition. Simple and complex types share the kind "type".
@@ -24,18 +25,12 @@ type symbol struct{ kind, name string }
 // NewLibrary compiles an xs:schema element, which may be part of a larger
 // document, or nil for none. Its error is a *CompileError.
 func NewLibrary(schema *dom.Node) (*Library, error) {
-	l := &Library{schema: detach(schema), definitions: map[symbol]*dom.Node{}, adopted: map[string]*dom.Node{}}
+	l := &Library{schema: detach(schema), adopted: map[string]*dom.Node{}}
 	if err := seal(l.schema); err != nil {
 		return nil, err
 	}
 	l.target = l.schema.Attr("targetNamespace")
-	for definition := range l.schema.Elements() {
-		kind := definition.Name.Local
-		if kind == "simpleType" || kind == "complexType" {
-			kind = "type"
-		}
-		l.definitions[symbol{kind, trimSpace(definition.Attr("name"))}] = definition
-	}
+	l.definitions, l.resolver = index(l.schema), newResolver(l)
 	l.adoptYAWLTypes()
 	if l.schema.FirstElement() != nil {
 		if _, err := compile(l.Schema()); err != nil {
@@ -43,6 +38,20 @@ func NewLibrary(schema *dom.Node) (*Library, error) {
 		}
 	}
 	return l, nil
+}
+
+func index(schema *dom.Node) map[symbol]*dom.Node {
+	definitions := map[symbol]*dom.Node{}
+	for definition := range schema.Elements() {
+		kind := definition.Name.Local
+		if kind == "simpleType" || kind == "complexType" {
+			kind = "type"
+		}
+		if name := trimSpace(definition.Attr("name")); name != "" {
+			definitions[symbol{kind, name}] = definition
+		}
+	}
+	return definitions
 }
 
 // detach copies a schema with the prefixes that its ancestors declare. Their

@@ -52,7 +52,7 @@ func Compile(schema string) (*Schema, error) {
 	return compile(root)
 }
 
-// seal refuses or removes every reference to another file.
+// seal refuses or removes every reference to another file, and refuses a schema past MaxParts.
 func seal(schema *dom.Node) error {
 	if schema.Name != (dom.Name{Space: Namespace, Local: "schema"}) {
 		return &CompileError{schema.Line, fmt.Sprintf("<%s> is not an XML Schema", schema.QName())}
@@ -69,7 +69,7 @@ func seal(schema *dom.Node) error {
 			}
 		}
 	}
-	return nil
+	return checkSize(schema)
 }
 
 func compile(schema *dom.Node) (*Schema, error) {
