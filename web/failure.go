@@ -1,0 +1,102 @@
+package web
+
+import (
+	"context"
+	"errors"
+	"maps"
+	"net/http"
+	"net/url"
+	"strings"
+
+	"github.com/a-h/templ"
+
+	"ketch/internal/fault"
+	"ketch/templates"
+)
+
+var refusals = []struct {
+	kind   error
+	status int
+	title  string
+}{
+	{fault.ErrNotFound, http.StatusNotFound, "Not found"},
+	{fault.ErrUnauthenticated, http.StatusUnauthorized, "Sign in first"},
+	{fault.ErrForbidden, http.StatusForbidden, "Not allowed"},
+	{fault.ErrConflict, http.StatusConflict, "That is not possible now"},
+	{fault.ErrInvalid, http.StatusUnprocessableEntity, "That was not accepted"},
+	{fault.ErrLimit, http.StatusRequestEntityTooLarge, "That is past a limit"},
+}
+
+// explain turns an error into what the reader is told. Ketch's own failures
+// are logged, and their text is not shown.
+func (c *request) explain(err error) (int, templates.Problem) {
+	for _, r := range refusals {
+		if errors.Is(err, r.kind) {
+			return r.status, templates.Problem{Title: r.title, Reason: err.Error()}
+		}
+	}
+	if !errors.Is(err, context.Canceled) {
+		c.server.Log.ErrorContext(c.ctx, "a page failed", "method", c.Request().Method, "route", c.Path(), "error", err)
+	}
+	return http.StatusInternalServerError, templates.Problem{
+		Title:  "Something went wrong",
+		Reason: "the server could not finish this, and has logged why. Try again in a moment",
+	}
+}
+
+// fail answers a handler's error with a page. If the fault was not the
+// reader's, that page holds what they sent, ready to be sent again.
+func (c *request) fail(err error) error {
+	status, problem := c.explain(err)
+	if c.Response().Committed {
+		panic(http.ErrAbortHandler) // so that half a download does not pass for a whole one
+	}
+	c.Response().Header().Del("Content-Disposition")
+	c.Response().Header().Del("Content-Type")
+	switch {
+	case c.partial():
+		return c.String(status, templates.Sentence(problem.Reason))
+	case errors.Is(err, errSignedOut):
+		return c.askToSignIn()
+	case errors.Is(err, errProvisional):
+		return c.redirect(passwordPath)
+	case status == http.StatusInternalServerError || errors.Is(err, errStaleForm):
+		problem.Resend = c.kept()
+	}
+	return c.renderStatus(status, templates.ProblemPage(problem))
+}
+
+// refuse shows a form again with the reason why it was refused. Any other error is returned.
+func (c *request) refuse(err error, form func(reason string) templ.Component) error {
+	if !fault.IsRefusal(err) {
+		return err
+	}
+	status, problem := c.explain(err)
+	return c.renderStatus(status, form(problem.Reason))
+}
+
+// refuseAt redirects to a page that shows a refusal. Any other error is returned.
+func (c *request) refuseAt(path string, err error) error {
+	if !fault.IsRefusal(err) {
+		return err
+	}
+	c.flash(templates.Danger, templates.Sentence(err.Error()))
+	return c.redirect(path)
+}
+
+// kept returns what was posted, unless it holds a password, which is never written into a page.
+func (c *request) kept() *templates.Resend {
+	if c.Request().Method != http.MethodPost || len(c.form()) == 0 {
+		return nil
+	}
+	for name := range c.form() {
+		if strings.HasSuffix(name, "password") {
+			return nil
+		}
+	}
+	values := url.Values(maps.Clone(c.form()))
+	if c.signedIn() {
+		values.Del(templates.CSRFField) // the page brings the present one
+	}
+	return &templates.Resend{Path: c.Request().URL.RequestURI(), Values: values, LostFiles: len(c.files) > 0}
+}

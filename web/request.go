@@ -1,0 +1,112 @@
+package web
+
+import (
+	"context"
+	"crypto/subtle"
+	"errors"
+	"fmt"
+	"net/http"
+	"net/url"
+	"runtime/debug"
+
+	"github.com/labstack/echo/v4"
+
+	"ketch/internal/fault"
+	"ketch/resource/account"
+	"ketch/resource/org"
+	"ketch/templates"
+)
+
+const sessionCookie = "ketch_session"
+
+var errStaleForm = fault.Forbidden("this form was opened before you last signed in, or is not one of Ketch's own")
+
+// request is what a handler is given. It has passed its route's access.
+type request struct {
+	echo.Context
+	server  *server
+	ctx     context.Context
+	session *account.Session // nil when signed out
+	actor   org.Actor
+	files   []upload
+	under   string // the path whose entry the navigation marks; the page's own unless a handler sets it
+}
+
+func (s *server) serve(r *route) echo.HandlerFunc {
+	return func(e echo.Context) error {
+		c := &request{Context: e, server: s, ctx: e.Request().Context(), under: e.Request().URL.Path}
+		if err := c.follow(r); err != nil {
+			return c.fail(err)
+		}
+		return nil
+	}
+}
+
+func (c *request) follow(r *route) (err error) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			err = fmt.Errorf("panic: %v\n%s", cause, debug.Stack())
+		}
+	}()
+	if r.access.anonymous {
+		return r.handle(c)
+	}
+	// The body is read even if the session cannot be, so that what was typed can be kept.
+	unknown := c.authenticate()
+	posted := c.Request().Method == http.MethodPost
+	if posted {
+		if c.server.origins.Check(c.Request()) != nil {
+			return fault.Forbidden("this form was sent from another site")
+		}
+		if err := c.readBody(r.limit); err != nil {
+			return err
+		}
+	}
+	for _, err := range []error{c.checkText(), unknown, r.access.check(c.session)} {
+		if err != nil {
+			return err
+		}
+	}
+	if posted && !r.access.open && !c.hasToken() {
+		return errStaleForm
+	}
+	return r.handle(c)
+}
+
+func (c *request) authenticate() error {
+	token := c.cookie(sessionCookie)
+	if token == "" {
+		return nil
+	}
+	session, err := c.server.Accounts.Authenticate(c.ctx, token)
+	if errors.Is(err, fault.ErrUnauthenticated) {
+		return nil
+	} else if err != nil {
+		return err
+	}
+	c.session, c.actor = session, session.Actor
+	return nil
+}
+
+// begin gives the browser a session that has just begun.
+func (c *request) begin(session *account.Session) {
+	c.session, c.actor = session, session.Actor
+	c.setCookie(sessionCookie, session.Token, 0)
+}
+
+func (c *request) signedIn() bool { return c.actor.Participant != nil }
+
+func (c *request) hasToken() bool {
+	return subtle.ConstantTimeCompare([]byte(c.form().Get(templates.CSRFField)), []byte(c.session.CSRF)) == 1
+}
+
+// param returns a segment of the path. Echo leaves it escaped only where the path has a raw form.
+func (c *request) param(name string) string {
+	if c.Request().URL.RawPath == "" {
+		return c.Param(name)
+	}
+	value, _ := url.PathUnescape(c.Param(name)) // net/http has refused a bad escape
+	return value
+}
+
+func noSuchPage(*request) error { return fault.NotFound("there is no page at this address") }

@@ -1,0 +1,87 @@
+package web
+
+import (
+	"net/http"
+	"slices"
+	"strings"
+
+	"ketch/templates"
+)
+
+// A route is one address and who may ask for it. The router is built from
+// routes alone, so none can be added without its access.
+type route struct {
+	method string
+	path   string
+	access access
+	handle func(*request) error
+	menu   *menuEntry
+	limit  int64 // of the body, in bytes
+}
+
+func (s *server) get(path string, a access, handle func(*request) error) *route {
+	return s.add(&route{method: http.MethodGet, path: path, access: a, handle: handle})
+}
+
+func (s *server) post(path string, a access, handle func(*request) error) *route {
+	return s.add(&route{method: http.MethodPost, path: path, access: a, handle: handle, limit: maxForm})
+}
+
+// upload is post for a form with files.
+func (s *server) upload(path string, a access, handle func(*request) error) *route {
+	return s.add(&route{method: http.MethodPost, path: path, access: a, handle: handle, limit: maxUpload})
+}
+
+func (s *server) add(r *route) *route {
+	s.routes = append(s.routes, r)
+	return r
+}
+
+// A section is a part of the navigation.
+type section int
+
+const (
+	workMenu section = iota
+	processMenu
+	adminMenu
+	personalMenu
+)
+
+type menuEntry struct {
+	section section
+	rank    int
+	link    templates.Link
+}
+
+// inMenu lists the page in the navigation of those who may open it, lowest rank first.
+func (r *route) inMenu(in section, rank int, link templates.Link) {
+	link.Path = r.path
+	r.menu = &menuEntry{in, rank, link}
+}
+
+func (s *server) menuRoutes() []*route {
+	listed := slices.DeleteFunc(slices.Clone(s.routes), func(r *route) bool { return r.menu == nil })
+	slices.SortStableFunc(listed, func(a, b *route) int { return a.menu.rank - b.menu.rank })
+	return listed
+}
+
+// menu marks as current the entry with the longest path that leads to the page.
+func (c *request) menu() []templates.MenuSection {
+	sections := []templates.MenuSection{
+		workMenu: {}, processMenu: {Title: "Processes"}, adminMenu: {Title: "Administration"}, personalMenu: {Personal: true},
+	}
+	var current string
+	for _, r := range c.server.listed {
+		if strings.HasPrefix(c.under+"/", r.path+"/") && len(r.path) > len(current) {
+			current = r.path
+		}
+	}
+	for _, r := range c.server.listed {
+		if r.access.check(c.session) == nil {
+			link := r.menu.link
+			link.Current = r.path == current
+			sections[r.menu.section].Links = append(sections[r.menu.section].Links, link)
+		}
+	}
+	return sections
+}

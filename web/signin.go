@@ -1,0 +1,108 @@
+package web
+
+import (
+	"encoding/json"
+	"net/http"
+
+	"github.com/a-h/templ"
+
+	"ketch/resource/account"
+	"ketch/templates"
+)
+
+const homePath = "/queues"
+
+func (s *server) routeSignIn() {
+	s.get("/", participants, func(c *request) error { return c.redirect(homePath) })
+	s.get("/login", anyone, s.showSignIn)
+	s.upload("/login", anyone, s.signIn) // it may carry a long form
+	s.post("/logout", anySession, s.signOut)
+	if s.Accounts.Demo() {
+		s.upload("/login/demo", anyone, s.signInToDemo)
+	}
+}
+
+func (s *server) signInForm(c *request) templates.SignIn {
+	form := templates.SignIn{User: c.field("user"), Next: c.field("next"), Kept: c.field("kept")}
+	if s.Accounts.Demo() {
+		form.Demo = s.DemoPeople
+	}
+	return form
+}
+
+func (s *server) showSignIn(c *request) error {
+	form := s.signInForm(c)
+	form.Next = c.query("next")
+	return c.render(templates.SignInPage(form))
+}
+
+// askToSignIn answers someone who is signed out. What they posted travels
+// through the sign-in form, and is offered to them again after it.
+func (c *request) askToSignIn() error {
+	if c.Request().Method != http.MethodPost {
+		next := c.Request().URL.RequestURI()
+		if next == "/" || next == homePath {
+			next = ""
+		}
+		return c.redirect(templates.Query("/login", "next", next))
+	}
+	var form templates.SignIn
+	if c.server.Accounts.Demo() {
+		form.Demo = c.server.DemoPeople
+	}
+	if kept := c.kept(); kept != nil && kept.Path != "/logout" {
+		encoded, err := json.Marshal(kept)
+		if err != nil {
+			return err
+		}
+		form.Kept = string(encoded)
+	}
+	return c.renderStatus(http.StatusUnauthorized, templates.SignInPage(form))
+}
+
+func (s *server) signIn(c *request) error {
+	session, err := s.Accounts.SignIn(c.ctx, c.field("user"), c.form().Get("password"), c.RealIP())
+	return s.admit(c, session, err)
+}
+
+func (s *server) signInToDemo(c *request) error {
+	session, err := s.Accounts.DemoSignIn(c.ctx, c.field("user"))
+	return s.admit(c, session, err)
+}
+
+// admit takes someone who tried to sign in to where they were going, or back to the form.
+func (s *server) admit(c *request, session *account.Session, err error) error {
+	form := s.signInForm(c)
+	if err != nil {
+		status, problem := c.explain(err)
+		form.Refusal = problem.Reason
+		return c.renderStatus(status, templates.SignInPage(form))
+	}
+	if c.session != nil {
+		if err := s.Accounts.SignOut(c.ctx, c.session); err != nil {
+			return err
+		}
+	}
+	c.begin(session)
+	if page := continuation(form.Kept); page != nil && c.signedIn() {
+		return c.render(page)
+	}
+	return c.redirect(localPath(form.Next, homePath))
+}
+
+func continuation(kept string) templ.Component {
+	var resend templates.Resend
+	if json.Unmarshal([]byte(kept), &resend) != nil || localPath(resend.Path, "") == "" {
+		return nil
+	}
+	resend.Values.Del(templates.CSRFField)
+	return templates.ContinuePage(resend)
+}
+
+func (s *server) signOut(c *request) error {
+	if err := s.Accounts.SignOut(c.ctx, c.session); err != nil {
+		return err
+	}
+	c.clearCookie(sessionCookie)
+	return c.done("/login", "You are signed out.")
+}

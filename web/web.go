@@ -1,0 +1,89 @@
+// Package web serves the pages. A handler decodes a request, calls one
+// operation and encodes the answer: no rule and no SQL lives here.
+package web
+
+import (
+	"log/slog"
+	"net/http"
+	"net/url"
+	"strings"
+	"time"
+
+	lru "github.com/hashicorp/golang-lru/v2"
+	"github.com/labstack/echo/v4"
+
+	"ketch/internal/clock"
+	"ketch/resource/account"
+	"ketch/resource/org"
+	"ketch/templates"
+)
+
+// Config is what the pages are served from.
+type Config struct {
+	Directory *org.Directory
+	Accounts  *account.Service
+	Clock     clock.Clock
+	Log       *slog.Logger
+
+	// PublicURL is where people reach Ketch, if that is not where it listens. Its path is the sub-path.
+	PublicURL url.URL
+	// BehindProxy takes a client's address from X-Forwarded-For, if a private address sent it.
+	BehindProxy bool
+	// DemoPeople are offered on the sign-in page in demo mode.
+	DemoPeople []DemoPerson
+	// Mounts serve a path, such as "/api/v1", and all below it. They see paths
+	// without the sub-path, and must authenticate their own callers.
+	Mounts map[string]http.Handler
+}
+
+// DemoPerson is someone to sign in as with one click.
+type DemoPerson = templates.DemoPerson
+
+type server struct {
+	Config
+	base    string
+	routes  []*route
+	listed  []*route // those in the navigation
+	origins *http.CrossOriginProtection
+	zones   *lru.Cache[string, *time.Location]
+}
+
+// New returns the handler of everything that Ketch serves.
+func New(config Config) http.Handler {
+	s := newServer(config)
+	handler := mounted(config.Mounts, s.router())
+	if s.base != "" {
+		handler = below(s.base, handler)
+	}
+	return secured(handler)
+}
+
+func newServer(config Config) *server {
+	s := &server{Config: config, base: strings.TrimRight(config.PublicURL.Path, "/"), origins: http.NewCrossOriginProtection()}
+	s.zones, _ = lru.New[string, *time.Location](256) // fails only for a size below 1
+	if public := config.PublicURL; public.Scheme != "" && public.Host != "" {
+		_ = s.origins.AddTrustedOrigin(public.Scheme + "://" + public.Host) // fails only without a scheme or host
+	}
+	s.routeStatic()
+	s.routeSignIn()
+	s.routePassword()
+	s.routePeople()
+	s.listed = s.menuRoutes()
+	return s
+}
+
+func (s *server) router() http.Handler {
+	e := echo.New()
+	e.IPExtractor = echo.ExtractIPDirect()
+	if s.BehindProxy {
+		e.IPExtractor = echo.ExtractIPFromXFFHeader()
+	}
+	for _, r := range s.routes {
+		e.Add(r.method, r.path, s.serve(r))
+		if r.method == http.MethodGet {
+			e.Add(http.MethodHead, r.path, s.serve(r))
+		}
+	}
+	e.RouteNotFound("/*", s.serve(&route{access: anyone, handle: noSuchPage, limit: maxForm}))
+	return e
+}
