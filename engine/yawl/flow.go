@@ -67,14 +67,21 @@ func readArrow(element *dom.Node, at place) arrow {
 }
 
 func (r *netReader) readConditionFlows(condition *model.Condition, element *dom.Node) {
+	report, isStart := r.at.refuse, element.Name.Local == "inputCondition"
+	if isStart {
+		report = r.at.warn // YAWL does not verify these flows, so files that load there have such faults
+	}
 	for _, arrow := range r.arrowsFrom(element, r.at) {
 		if arrow.predicate != nil || arrow.isDefault {
-			r.at.refuse(arrow.element.Line, "the flow from the condition %q to %q has a predicate or is a default flow; only a task's split can choose", condition.ID, arrow.to)
+			report(arrow.element.Line, "the flow from the condition %q to %q has a predicate or is a default flow; only a task's split can choose", condition.ID, arrow.to)
 		}
 		if task := r.tasks[arrow.to]; task != nil {
 			feed(condition, task)
-		} else {
-			r.at.refuse(arrow.element.Line, "a flow joins the conditions %q and %q; put a task between them", condition.ID, arrow.to)
+			continue
+		}
+		report(arrow.element.Line, "a flow joins the conditions %q and %q, so no token can follow it; put a task between them", condition.ID, arrow.to)
+		if isStart {
+			r.shortcuts = append(r.shortcuts, r.conditions[arrow.to])
 		}
 	}
 }

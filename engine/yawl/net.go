@@ -12,11 +12,13 @@ import (
 type netReader struct {
 	*specificationReader
 	net        *model.Net
+	element    *dom.Node
 	at         place
 	tasks      map[string]*model.Task
 	timed      map[string]*model.Task // the tasks that have a timer, by name
 	conditions map[string]*model.Condition
 	implicit   map[model.Edge]*model.Condition
+	shortcuts  []*model.Condition         // those that the input condition flows into, though no token can follow
 	writable   map[string]*model.Variable // the input parameters and local variables
 }
 
@@ -31,17 +33,17 @@ func (r *specificationReader) declareNet(element *dom.Node, at place) *netReader
 	}
 	r.nets[net.ID] = net
 	reader := &netReader{
-		specificationReader: r, net: net, at: at,
+		specificationReader: r, net: net, element: element, at: at,
 		tasks: map[string]*model.Task{}, timed: map[string]*model.Task{},
 		conditions: map[string]*model.Condition{}, implicit: map[model.Edge]*model.Condition{},
 		writable: map[string]*model.Variable{},
 	}
-	reader.readVariables(element)
+	reader.readVariables()
 	return reader
 }
 
-func (r *netReader) readVariables(element *dom.Node) {
-	for _, variable := range slices.Concat(r.net.Inputs, r.readVariableList(element, "localVariable", r.at)) {
+func (r *netReader) readVariables() {
+	for _, variable := range slices.Concat(r.net.Inputs, r.readVariableList(r.element, "localVariable", r.at)) {
 		if r.writable[variable.Name] != nil {
 			r.at.refuse(variable.Line, "%q is both an input parameter and a local variable", variable.Name)
 		}
@@ -57,13 +59,12 @@ func (r *netReader) readVariables(element *dom.Node) {
 }
 
 func (r *netReader) read(drawing *dom.Node) {
-	element := r.elements[r.net.ID]
-	if gateway := element.Child("externalDataGateway"); gateway != nil {
+	if gateway := r.element.Child("externalDataGateway"); gateway != nil {
 		r.at.warn(gateway.Line, "the external data gateway %q is ignored, because it is a Java class", brief(gateway.TrimmedText()))
 	}
-	r.readNodes(element.Child("processControlElements"))
+	r.readNodes(r.element.Child("processControlElements"))
 	if r.net.Starts != nil && r.net.End != nil { // one is missing only if its id was refused
-		verifyPaths(r.net, r.at)
+		verifyPaths(r.net, r.shortcuts, r.at)
 		r.verifyInitialised()
 		r.readLayout(drawing)
 	}

@@ -61,12 +61,13 @@ func anyOf(conditions []*model.Condition, set map[*model.Condition]bool) bool {
 }
 
 // verifyPaths checks that every node lies on a path from the net's start to its end.
-func verifyPaths(net *model.Net, at place) {
+func verifyPaths(net *model.Net, shortcuts []*model.Condition, at place) {
+	starts := slices.Concat(net.Starts, shortcuts)
 	before := at.errors
-	if verifyConnected(net, at); at.errors > before {
+	if verifyConnected(net, starts, at); at.errors > before {
 		return // a loose end cuts off everything around it, which says nothing new
 	}
-	started, ending := downstream(net.Starts, anyTask), upstream(net.End)
+	started, ending := downstream(starts, anyTask), upstream(net.End)
 	for _, task := range net.Tasks {
 		if !anyOf(task.In, started) {
 			at.inTask(task.ID).refuse(task.Line, "no path leads from the input condition to the task")
@@ -79,7 +80,7 @@ func verifyPaths(net *model.Net, at place) {
 	}
 }
 
-func verifyConnected(net *model.Net, at place) {
+func verifyConnected(net *model.Net, starts []*model.Condition, at place) {
 	for _, task := range net.Tasks {
 		if len(task.In) == 0 {
 			at.inTask(task.ID).refuse(task.Line, "no flow leads into the task")
@@ -89,10 +90,10 @@ func verifyConnected(net *model.Net, at place) {
 		}
 	}
 	for _, condition := range net.Conditions {
-		if len(condition.From) == 0 && condition != net.Starts[0] {
+		if len(condition.From) == 0 && !slices.Contains(starts, condition) {
 			at.refuse(condition.Line, "no flow leads from a task into the condition %q", condition.ID)
 		}
-		if len(condition.To) == 0 && condition != net.End {
+		if len(condition.To) == 0 && condition != net.End && (condition != starts[0] || len(starts) == 1) {
 			at.refuse(condition.Line, "no flow leads from the condition %q to a task", condition.ID)
 		}
 	}

@@ -70,7 +70,7 @@ var shapes = map[string]shape{
 	"outputParam":         variable.and(shape{may: words("defaultValue mandatory isCutThroughParam")}),
 	"outputExpression":    query,
 	"logPredicate":        {may: words("start completion")},
-	"yawlService":         {attr: "id", may: words("documentation wsdlLocation operationName")},
+	"yawlService":         {may: words("documentation wsdlLocation operationName")},
 	"externalInteraction": {values: words("manual automated")},
 
 	"processControlElements": {needs: words("inputCondition outputCondition"), repeats: words("task condition")},

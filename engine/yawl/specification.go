@@ -34,7 +34,7 @@ func readSpecification(element, drawing *dom.Node, level level, at place) *model
 	}
 	r := &specificationReader{
 		level: level, types: process.Types,
-		elements: map[string]*dom.Node{}, nets: map[string]*model.Net{}, works: map[string]*model.Work{},
+		elements: indexByID(element.All("decomposition")), nets: map[string]*model.Net{}, works: map[string]*model.Work{},
 		compiled: map[string]model.Expression{}, records: map[xsd.Declaration]*xsd.Record{},
 	}
 	// Tasks refer to decompositions anywhere in the file, so all are declared before any net is read.
@@ -44,29 +44,30 @@ func readSpecification(element, drawing *dom.Node, level level, at place) *model
 		reader.read(drawings[reader.net.ID])
 		process.Nets = append(process.Nets, reader.net)
 	}
-	if r.chooseRoot(process, element, at); process.Root != nil {
-		r.verifyUse(process, at)
+	if process.Root = chooseRoot(readers); process.Root == nil {
+		at.refuse(element.Line, "the specification has no root net, so a case has nowhere to start")
+		return process
 	}
+	position := slices.Index(process.Nets, process.Root)
+	process.Nets = slices.Insert(slices.Delete(process.Nets, position, position+1), 0, process.Root)
+	r.verifyUse(process, element, at)
 	process.Source = source(element, drawing)
 	process.Link()
 	return process
 }
 
+// declare reads every decomposition's parameters. Of two with one id the later one counts, as in YAWL.
 func (r *specificationReader) declare(specification *dom.Node, at place) []*netReader {
 	var readers []*netReader
 	for element := range specification.Elements() {
-		if name := element.Name.Local; name != "decomposition" && name != "rootNet" {
-			continue
-		}
 		id := idOf(element)
-		if earlier := r.elements[id]; earlier != nil {
-			at.refuse(element.Line, "the decomposition %q is already defined on line %d", id, earlier.Line)
-			continue
-		}
-		r.elements[id] = element
-		if isNet(element) {
+		switch later := r.elements[id]; {
+		case element.Name.Local != "decomposition" && element.Name.Local != "rootNet":
+		case later != nil && later != element && isNet(later) == isNet(element):
+			at.warn(element.Line, "the decomposition %q is ignored, because line %d defines it again", id, later.Line)
+		case isNet(element):
 			readers = append(readers, r.declareNet(element, at.inNet(id)))
-		} else {
+		default:
 			r.works[id] = r.readWork(element, at)
 		}
 	}
@@ -85,26 +86,21 @@ func (r *specificationReader) readWork(element *dom.Node, at place) *model.Work 
 	}
 }
 
-// chooseRoot puts the root net first. Of several the last one counts, as in YAWL.
-func (r *specificationReader) chooseRoot(process *model.Process, specification *dom.Node, at place) {
-	for _, net := range process.Nets {
-		if element := r.elements[net.ID]; element.Name.Local == "rootNet" || isTrue(element.Attr("isRootNet")) {
-			if process.Root != nil {
-				at.inNet(net.ID).warn(net.Line, "%q is marked as the root net too; cases start in this one", process.Root.ID)
+// chooseRoot returns the root net, or nil. Of several the last one counts, as in YAWL.
+func chooseRoot(readers []*netReader) (root *model.Net) {
+	for _, r := range readers {
+		if r.element.Name.Local == "rootNet" || isTrue(r.element.Attr("isRootNet")) {
+			if root != nil {
+				r.at.warn(r.net.Line, "%q is marked as the root net too; cases start in this one", root.ID)
 			}
-			process.Root = net
+			root = r.net
 		}
 	}
-	if process.Root == nil {
-		at.refuse(specification.Line, "the specification has no root net, so a case has nowhere to start")
-		return
-	}
-	position := slices.Index(process.Nets, process.Root)
-	process.Nets = slices.Insert(slices.Delete(process.Nets, position, position+1), 0, process.Root)
+	return root
 }
 
 // verifyUse warns of what no case can reach, and looks for endless loops.
-func (r *specificationReader) verifyUse(process *model.Process, at place) {
+func (r *specificationReader) verifyUse(process *model.Process, specification *dom.Node, at place) {
 	usedWorks := map[*model.Work]bool{}
 	usedNets := reach([]*model.Net{process.Root}, func(net *model.Net) (subnets []*model.Net) {
 		for _, task := range net.Tasks {
@@ -114,7 +110,7 @@ func (r *specificationReader) verifyUse(process *model.Process, at place) {
 		}
 		return subnets
 	})
-	for element := range r.elements[process.Root.ID].Parent.All("decomposition") {
+	for element := range specification.All("decomposition") {
 		switch id := idOf(element); {
 		case r.nets[id] != nil && !usedNets[r.nets[id]]:
 			at.inNet(id).warn(element.Line, "the net is never used")

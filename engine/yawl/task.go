@@ -22,7 +22,7 @@ func (r *netReader) readTask(task *model.Task, element *dom.Node) {
 func (r *netReader) bind(task *model.Task, target *dom.Node, at place) {
 	switch id := idOf(target); {
 	case target == nil:
-	case r.nets[id] != nil:
+	case r.elements[id] != nil && isNet(r.elements[id]):
 		task.Kind, task.Subnet = model.Composite, r.nets[id]
 	case r.works[id] != nil:
 		task.Kind, task.Work = model.Atomic, r.works[id]

@@ -64,6 +64,8 @@ func (r *specificationReader) readType(variable *model.Variable, element *dom.No
 	case written == "":
 		at.refuse(element.Line, "%s has no type", nameOf(variable, element))
 		return false
+	case r.types.HasElement(name):
+		at.warn(element.Line, "%s is untyped, because %q is an element of the schema and not a type", nameOf(variable, element), name)
 	case r.level != beta2 || strings.HasPrefix(written, "xs") || element.Child("initialValue").Text() != "":
 		// Beta 2 took types from other files, and such a variable is untyped until a value must be checked.
 		at.refuse(element.Line, "%s has the type %q, which is neither built in nor defined in the specification", nameOf(variable, element), brief(written))

@@ -2,7 +2,6 @@ package diagram
 
 import (
 	"image"
-	"math"
 	"slices"
 )
 
@@ -15,26 +14,20 @@ type candidate struct {
 	cost int
 }
 
-// labelSpace is what labels have to keep clear of.
-type labelSpace struct {
-	solid []image.Rectangle           // nodes and other labels, which a label never covers
-	lines map[*edge][]image.Rectangle // flows, which it covers only for want of room
-}
-
 // placeLabels finds room for captions, then for the labels of flows. One that
 // finds none is left out; the tooltip still has its text.
 func (d *drawing) placeLabels() {
-	space := labelSpace{lines: map[*edge][]image.Rectangle{}}
+	space := labelSpace{}
 	for _, n := range d.nodes {
-		space.solid = append(space.solid, n.parts()...)
+		space.add(nil, n.parts()...)
 		if n.figure == card {
-			space.solid = append(space.solid, image.Rect(n.body().Min.X, n.body().Min.Y-badgeHalf, n.body().Max.X, n.body().Max.Y+badgeHalf))
+			space.add(nil, image.Rect(n.body().Min.X, n.body().Min.Y-badgeHalf, n.body().Max.X, n.body().Max.Y+badgeHalf))
 		}
 	}
 	for _, e := range d.edges {
-		space.lines[e] = e.stretches()
+		space.add(e, e.stretches()...)
 		if e.canHoldTokens() {
-			space.solid = append(space.solid, around(e.tokenCentre(), cell/2, cell/2))
+			space.add(nil, around(e.tokenCentre(), cell/2, cell/2))
 		}
 	}
 	for _, n := range d.nodes {
@@ -47,31 +40,6 @@ func (d *drawing) placeLabels() {
 			e.label.box = space.claim(e.labelCandidates(), e)
 		}
 	}
-}
-
-func (s *labelSpace) claim(candidates []candidate, own *edge) image.Rectangle {
-	const coveringCost, crowdingCost = 200, 30
-	best := candidate{cost: math.MaxInt}
-	for _, c := range candidates {
-		if c.cost >= best.cost || overlaps(c.box.Inset(-labelGap), s.solid) > 0 {
-			continue
-		}
-		if c.cost += coveringCost*s.flowsIn(c.box, nil) + crowdingCost*s.flowsIn(c.box.Inset(-cell), own); c.cost < best.cost {
-			best = c
-		}
-	}
-	s.solid = append(s.solid, best.box.Inset(-labelGap))
-	return best.box
-}
-
-// flowsIn counts the flows that run through a box, but for one.
-func (s *labelSpace) flowsIn(box image.Rectangle, except *edge) (count int) {
-	for e, stretches := range s.lines {
-		if e != except {
-			count += min(overlaps(box, stretches), 1)
-		}
-	}
-	return count
 }
 
 func overlaps(box image.Rectangle, others []image.Rectangle) (count int) {

@@ -7,9 +7,10 @@ import (
 )
 
 const (
-	alignment  = 14       // nodes this close to a line were meant to be on it
-	clearance  = 4 * cell // between nodes: room for a flow to leave each
-	widestStep = 6 * cell // empty space between neighbouring rows or columns shrinks to this
+	alignment  = 14        // nodes this close to a line were meant to be on it
+	clearance  = 4 * cell  // between nodes: room for a flow to leave each
+	furthest   = 50 * cell // no two nodes need to be further apart
+	widestStep = 6 * cell  // empty space between neighbouring rows or columns shrinks to this
 )
 
 // spread turns wishes into places. Rows and columns keep their order and their
@@ -102,8 +103,11 @@ func settle(lines [][]*node, axis func(*node) (wish int, at *int), distance func
 	for _, line := range lines {
 		least := 0
 		wish, _ := axis(line[0])
-		for _, before := range earlier {
+		for _, before := range slices.Backward(earlier) {
 			wishBefore, at := axis(before)
+			if *at+furthest < least {
+				break
+			}
 			least = max(least, *at+min(wish-wishBefore, widestStep))
 			for _, n := range line {
 				least = max(least, *at+distance(before, n))
