@@ -5,5 +5,5 @@ import "embed"
 
 // Files holds each process and company.ybkp under its file name.
 //
-//go:embed *.yawl *.ybkp
+//go:embed *.yawl *.xpdl *.ybkp
 var Files embed.FS
