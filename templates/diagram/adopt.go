@@ -12,6 +12,7 @@ func (d *drawing) adopt(layout *model.Layout) bool {
 	if layout == nil {
 		return false
 	}
+	pixel := scaleOf(layout)
 	drawn, places := 0, map[image.Point]bool{}
 	for _, n := range d.nodes {
 		box, ok := layout.Nodes[n.id]
@@ -24,7 +25,7 @@ func (d *drawing) adopt(layout *model.Layout) bool {
 		places[n.wish] = true
 		drawn++
 	}
-	const besideItsTask = 60
+	const besideItsTask = 40
 	for _, e := range d.edges {
 		switch bends := layout.Bends[model.Edge{From: e.from.id, To: e.to.id}]; {
 		case e.from.id == "":
@@ -39,7 +40,15 @@ func (d *drawing) adopt(layout *model.Layout) bool {
 	return len(places)*4 > drawn*3
 }
 
-func pixel(point model.Point) image.Point { return image.Pt(int(point.X), int(point.Y)) }
+// scaleOf shrinks a drawing of large boxes, whose authors line them up less exactly.
+func scaleOf(layout *model.Layout) func(model.Point) image.Point {
+	const usual, largest = 32.0, 56.0
+	tallest := usual
+	for _, box := range layout.Nodes {
+		tallest = max(tallest, min(box.Height, largest))
+	}
+	return func(p model.Point) image.Point { return image.Pt(int(p.X*usual/tallest), int(p.Y*usual/tallest)) }
+}
 
 // heading is the one of the four directions that best leads from one point to another.
 func heading(from, to image.Point) image.Point {

@@ -4,6 +4,8 @@ package diagram
 
 import (
 	"path"
+	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -12,23 +14,24 @@ import (
 	"ketch/internal/sharedtest"
 )
 
-// uploads returns each reference file alone, and each folder of XPDL packages together, as they import each other.
+var imported = regexp.MustCompile(`ExternalPackage [^>]*href="(?:[^"]*[/\\])?([^"]+)"`)
+
+// uploads returns each reference file, with the packages beside it that it imports.
 func uploads(t *testing.T) map[string][]byte {
 	all := map[string][]byte{}
-	folders := map[string]map[string][]byte{}
-	for _, file := range sharedtest.Find(t, "yawl/specs", ".yawl", ".xml") {
-		all[file] = sharedtest.Read(t, file)
-	}
-	for _, file := range sharedtest.Find(t, "xpdl", ".xpdl") {
-		all[file] = sharedtest.Read(t, file)
-		if folders[path.Dir(file)] == nil {
-			folders[path.Dir(file)] = map[string][]byte{}
+	files := slices.Concat(sharedtest.Find(t, "yawl/specs", ".yawl", ".xml"), sharedtest.Find(t, "xpdl", ".xpdl"))
+	for _, first := range files {
+		together := map[string][]byte{}
+		for pending := []string{path.Base(first)}; len(pending) > 0; pending = pending[1:] {
+			if file := path.Join(path.Dir(first), pending[0]); together[pending[0]] == nil && slices.Contains(files, file) {
+				together[pending[0]] = sharedtest.Read(t, file)
+				for _, match := range imported.FindAllSubmatch(together[pending[0]], -1) {
+					pending = append(pending, string(match[1]))
+				}
+			}
 		}
-		folders[path.Dir(file)][path.Base(file)] = all[file]
-	}
-	for folder, files := range folders {
 		var err error
-		if all[folder], err = spec.Bundle(files); err != nil {
+		if all[first], err = spec.Bundle(together); err != nil {
 			t.Fatal(err)
 		}
 	}

@@ -94,7 +94,7 @@ func (e *edge) labelCandidates() []candidate {
 		way := heading(e.points[i-1], e.points[i])
 		for p := e.points[i-1]; p != e.points[i] && travelled < furthest; p = p.Add(way.Mul(cell / 2)) {
 			travelled++
-			cost := travelled/4 + sharedCost*min(overlaps(around(p, 1, 1), shared), 1)
+			cost := travelled/2 + sharedCost*min(overlaps(around(p, 1, 1), shared), 1)
 			if way.Y == 0 {
 				x := p.X - l.width/2
 				cost += overhang(x, x+l.width, e.points[i-1].X, e.points[i].X)

@@ -12,7 +12,7 @@ import (
 type Overlay struct {
 	Tokens map[string]int  // by the id of a condition, implicit ones too
 	Tasks  map[string]Mark // by the id of a task
-	Trail  []string        // the ids of the tasks that have finished, in that order; it gives the path taken
+	Trail  []string        // the ids of the tasks that have finished, in order, without those cancelled or interrupted
 }
 
 // Mark is what is shown on one task.
