@@ -46,6 +46,23 @@ func (s *Service) IssueLinks(ctx context.Context, actor org.Actor, ids ...org.ID
 	return s.commitLinks(ctx, &b, people...)
 }
 
+// InviteNewPeople makes a link for everyone who has neither a password nor a link that still works.
+func (s *Service) InviteNewPeople(ctx context.Context, actor org.Actor) ([]Link, error) {
+	if err := actor.RequireAdmin("issue a link to set a password"); err != nil {
+		return nil, err
+	}
+	var ids []org.ID
+	err := s.db.Read(ctx).Raw(`SELECT id FROM participants p WHERE NOT EXISTS (SELECT 1 FROM passwords WHERE participant_id = p.id)
+		AND NOT EXISTS (SELECT 1 FROM sessions WHERE participant_id = p.id AND kind = ? AND expires > ?) ORDER BY user_id`, kindLink, s.now()).Scan(&ids).Error
+	if err != nil {
+		return nil, err
+	}
+	if len(ids) == 0 {
+		return nil, fault.Conflict("everyone has a password, or a link that still works")
+	}
+	return s.IssueLinks(ctx, actor, ids...)
+}
+
 func (s *Service) commitLinks(ctx context.Context, b *store.Batch, people ...*org.Participant) ([]Link, error) {
 	links := make([]Link, len(people))
 	for i, person := range people {

@@ -17,6 +17,7 @@ func TestHierarchies(t *testing.T) {
 		same(t, "people in a role", must(f.PeopleIn(ctx, org.KindRole, "Clerk")), ids("bob cy"))
 		same(t, "supervisors", must(f.Supervisors(ctx, "cy")), ids("bob"))
 		same(t, "supervisors of the chief", must(f.Supervisors(ctx, "ann")), nil)
+		same(t, "direct reports", must(f.DirectReports(ctx, "Chief")), ids("bob"))
 		same(t, "subordinates", must(f.Subordinates(ctx, "ann")), ids("bob cy"))
 		same(t, "cy under ann", must(f.IsSubordinate(ctx, "cy", "ann")), true)
 		same(t, "ann under cy", must(f.IsSubordinate(ctx, "ann", "cy")), false)

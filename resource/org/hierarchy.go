@@ -27,6 +27,7 @@ const (
 	groupMembersSQL = withAndDown + `SELECT m.participant_id FROM below b CROSS JOIN org_entities p CROSS JOIN org_memberships m
 		WHERE p.group_id = b.id AND p.group_id <> '' AND m.entity_id = p.id`
 	supervisorsSQL = `SELECT m.participant_id FROM org_entities p CROSS JOIN org_memberships m WHERE m.entity_id = p.parent_id AND p.id IN ?`
+	reportsSQL     = `SELECT m.participant_id FROM org_entities p CROSS JOIN org_memberships m WHERE m.entity_id = p.id AND p.parent_id <> '' AND p.parent_id IN ?`
 	groupsSQL      = `SELECT group_id FROM org_entities WHERE group_id <> '' AND id IN ?`
 )
 
@@ -90,6 +91,13 @@ func (d *Directory) PeopleIn(ctx context.Context, kind Kind, id ID) ([]ID, error
 // Supervisors returns the holders of the positions directly above a person's own.
 func (d *Directory) Supervisors(ctx context.Context, person ID) ([]ID, error) {
 	return d.byPositions(ctx, "supervisors", person, supervisorsSQL)
+}
+
+// DirectReports returns the holders of the positions directly beneath a position.
+func (d *Directory) DirectReports(ctx context.Context, position ID) ([]ID, error) {
+	return d.related(ctx, relation{name: "reports", of: position}, func(db *gorm.DB) ([]ID, error) {
+		return selectIn[ID](db, reportsSQL, []ID{position})
+	})
 }
 
 // Subordinates returns the holders of all positions beneath a person's own.
