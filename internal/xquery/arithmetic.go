@@ -30,7 +30,7 @@ func onAtoms(at int, left, right expr, do func(r *run, a, b Item) Sequence) expr
 
 func arithmetic(at int, op string, left, right expr) expr {
 	return onAtoms(at, left, right, func(r *run, a, b Item) Sequence {
-		return Sequence{r.calculate(untypedAs(xsDouble, a), operator(op), untypedAs(xsDouble, b))}
+		return Sequence{r.calculate(untypedAsDouble(a), operator(op), untypedAsDouble(b))}
 	})
 }
 
@@ -40,7 +40,7 @@ func signed(at int, negative bool, operand expr) expr {
 		factor = integer(-1)
 	}
 	return onAtoms(at, operand, literal{factor}, func(r *run, a, factor Item) Sequence {
-		if a = untypedAs(xsDouble, a); !a.kind().is(xsNumeric) {
+		if a = untypedAsDouble(a); !a.kind().is(xsNumeric) {
 			panic(newError("XPTY0004", "a sign needs a number, not %s", describe(a)))
 		}
 		return Sequence{r.calculate(a, multiply, factor)}

@@ -2,6 +2,7 @@ package xquery
 
 import (
 	"errors"
+	"math"
 	"regexp"
 	"strconv"
 	"strings"
@@ -43,9 +44,9 @@ func (r *run) castSequence(value Sequence, target sequenceType, scope namespaces
 	}
 }
 
-func untypedAs(typ atomicType, item Item) Item {
+func untypedAsDouble(item Item) Item {
 	if item.kind() == xsUntyped {
-		return cast(item, typ)
+		return cast(item, xsDouble)
 	}
 	return item
 }
@@ -171,8 +172,10 @@ func convertNumber(number Item, to atomicType) Item {
 		return number.(*decimal).floating(to)
 	case isFloating && !f.finite():
 		panic(newError("FOCA0002", "%s cannot be cast to %s", f, to))
+	case isFloating && to == xsDecimal:
+		return parseDecimal(strconv.FormatFloat(f.value, 'f', -1, f.bits()), to)
 	case isFloating:
-		return convertNumber(parseDecimal(strconv.FormatFloat(f.value, 'f', -1, f.bits()), xsDecimal), to)
+		return parseDecimal(strconv.FormatFloat(math.Trunc(f.value), 'f', -1, 64), to)
 	case to == xsDecimal:
 		return number.(*decimal).as(to)
 	}

@@ -54,6 +54,8 @@ func (e *Error) because(reason error) *Error {
 	return e
 }
 
+func (e *Error) isBecause(reason error) bool { return e != nil && errors.Is(e.reason, reason) }
+
 func unsupported(what string) *Error {
 	return newError("XPST0003", "%s is not supported", what).because(ErrUnsupported)
 }

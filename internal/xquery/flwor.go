@@ -137,10 +137,10 @@ func presence(key Item) int {
 	return 2
 }
 
-func (all tuples) returning(body expr) expr {
+func (before tuples) returning(body expr) expr {
 	return computed(func(r *run) Sequence {
 		var results Sequence
-		all(r, func() bool {
+		before(r, func() bool {
 			results = r.concat(results, r.eval(body))
 			return true
 		})
@@ -149,9 +149,9 @@ func (all tuples) returning(body expr) expr {
 }
 
 // satisfying makes "every" or else "some".
-func (all tuples) satisfying(at int, every bool, test expr) expr {
+func (before tuples) satisfying(at int, every bool, test expr) expr {
 	return computed(func(r *run) Sequence {
-		undecided := all(r, func() bool { return r.evalAt(at, test).truth() == every })
+		undecided := before(r, func() bool { return r.evalAt(at, test).truth() == every })
 		return boolValue(undecided == every)
 	})
 }

@@ -79,13 +79,13 @@ func rounding(mode func(*decimal) apd.Rounder) function {
 		switch r.spend(4 * numberSteps); {
 		case !isFloating:
 			d := number.(*decimal)
-			return d.rounded(args.integer(1), mode(d))
+			return d.rounded(args.secondInteger(), mode(d))
 		case !f.finite():
 			return f
 		}
 		d := f.exactly()
 		r.spend(weight(d))
-		return f.with(math.Copysign(d.rounded(args.integer(1), mode(d)).floating(f.typ).value, f.value))
+		return f.with(math.Copysign(d.rounded(args.secondInteger(), mode(d)).floating(f.typ).value, f.value))
 	}, maybe(xsNumeric))
 }
 
@@ -104,9 +104,9 @@ func average(r *run, _ Item, args arguments) Item {
 }
 
 func (r *run) total(items Sequence) Item {
-	total := untypedAs(xsDouble, items[0])
+	total := untypedAsDouble(items[0])
 	for i, item := range items {
-		item = untypedAs(xsDouble, item)
+		item = untypedAsDouble(item)
 		kind := item.kind()
 		numbers := kind.is(xsNumeric) && total.kind().is(xsNumeric)
 		if !numbers && (kind != total.kind() || kind != xsYearMonthDuration && kind != xsDayTimeDuration) {
@@ -121,9 +121,9 @@ func (r *run) total(items Sequence) Item {
 
 func extreme(wanted outcome) function {
 	return mapping(func(r *run, best Item, args arguments) Item {
-		best = untypedAs(xsDouble, best)
+		best = untypedAsDouble(best)
 		for _, item := range args[0] {
-			item, best = promote(untypedAs(xsDouble, item), best)
+			item, best = promote(untypedAsDouble(item), best)
 			if item.kind() == xsString || best.kind() == xsString {
 				item, best = promoteTo(xsString, item), promoteTo(xsString, best)
 			}

@@ -67,12 +67,12 @@ func subsequence(_ *run, args arguments) Sequence {
 }
 
 func insertBefore(_ *run, args arguments) Sequence {
-	i := max(0, min(args.integer(1)-1, len(args[0])))
+	i := max(0, min(args.secondInteger()-1, len(args[0])))
 	return slices.Concat(args[0][:i], args[2], args[0][i:])
 }
 
 func remove(_ *run, args arguments) Sequence {
-	if i := args.integer(1) - 1; 0 <= i && i < len(args[0]) {
+	if i := args.secondInteger() - 1; 0 <= i && i < len(args[0]) {
 		return slices.Concat(args[0][:i], args[0][i+1:])
 	}
 	return args[0]

@@ -121,7 +121,7 @@ func (f function) limitedTo(arity int, beyond string) function {
 // refuseUnsupported tries a pattern or picture at compile time. One that is
 // simply wrong is an error only if the call is reached.
 func refuseUnsupported(parse func()) {
-	if err := attempt(parse); err != nil && err.reason == ErrUnsupported {
+	if err := attempt(parse); err.isBecause(ErrUnsupported) {
 		panic(err)
 	}
 }
@@ -170,12 +170,12 @@ func (args arguments) text(i int) string {
 	return args[i].Text()
 }
 
-// integer returns 0 for an argument that is left out.
-func (args arguments) integer(i int) int {
-	if i >= len(args) {
+// secondInteger returns 0 if the second argument is left out.
+func (args arguments) secondInteger() int {
+	if len(args) < 2 {
 		return 0
 	}
-	return args[i][0].(*decimal).clamped()
+	return args[1][0].(*decimal).clamped()
 }
 
 // window returns the part of length items that a start and an optional count,

@@ -15,10 +15,10 @@ type parser struct {
 	loops     int // constructs around this place that may repeat it
 	uses      usage
 
-	// unknown is the first function that Ketch lacks. Parsing goes on past it,
+	// badCall is the first call that Ketch cannot make. Parsing goes on past it,
 	// because a later call may be one that reads a file.
-	unknown   *Error
-	unknownAt int
+	badCall   *Error
+	badCallAt int
 }
 
 // usage counts what the expressions parsed so far depend on. If a count is the
@@ -46,13 +46,17 @@ func (p *parser) query() (body expr) {
 			panic(p.expected("an operator or the end"))
 		}
 	})
-	if err != nil && err.reason != ErrExternalAccess && (err.reason == ErrUnsupported || p.unknown != nil) {
+	switch {
+	case err.isBecause(ErrExternalAccess):
+		panic(err)
+	case p.badCall != nil:
 		p.refuseExternalCallInRest()
-	}
-	if p.unknown != nil && (err == nil || err.reason != ErrExternalAccess) {
-		p.pos, err = p.unknownAt, p.unknown
-	}
-	if err != nil {
+		p.pos = p.badCallAt
+		panic(p.badCall)
+	case err.isBecause(ErrUnsupported):
+		p.refuseExternalCallInRest()
+		panic(err)
+	case err != nil:
 		panic(err)
 	}
 	return body

@@ -37,8 +37,8 @@ func (p *parser) call(args ...expr) expr {
 		p.expect(")")
 	}
 	e := expr(literal{})
-	if err := attempt(func() { e = p.bind(at, name, args) }); err != nil && p.unknown == nil {
-		p.unknown, p.unknownAt = err, at
+	if err := attempt(func() { e = p.bind(at, name, args) }); err != nil && p.badCall == nil {
+		p.badCall, p.badCallAt = err, at
 	}
 	return e
 }

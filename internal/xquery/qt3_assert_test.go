@@ -69,7 +69,7 @@ func (s suite) holdsOfValue(assertion *dom.Node, result Sequence) bool {
 
 // isTrue evaluates a query in which $result is bound.
 func isTrue(source string, result Sequence) (truth bool) {
-	attempt(func() {
+	err := attempt(func() {
 		p := newParser(source)
 		p.variables, p.slots = []declaration{{name: dom.Name{Local: "result"}}}, 1
 		body := p.query()
@@ -79,7 +79,7 @@ func isTrue(source string, result Sequence) (truth bool) {
 		}
 		truth = r.eval(body).truth()
 	})
-	return truth
+	return err == nil && truth
 }
 
 func sameXML(got, want string, byPrefix bool) bool {

@@ -11,7 +11,7 @@ import (
 
 func TestDurationCanonicalForm(t *testing.T) {
 	for text, want := range map[string]string{
-		"P3D": "P3D", " PT36H\n": "P1DT12H", "P14M": "P1Y2M", "-PT90.50S": "-PT1M30.5S", "P0Y": "PT0S",
+		"P3D": "P3D", "PT36H": "P1DT12H", "\tP1D\r\n": "P1D", "P14M": "P1Y2M", "-PT90.50S": "-PT1M30.5S", "P0Y": "PT0S",
 		"PT0.000000001S": "PT0.000000001S", "PT10S": "PT10S", "P1Y2M3DT4H5M6S": "P1Y2M3DT4H5M6S", "P400000D": "P400000D",
 	} {
 		if got, err := ParseDuration(text); err != nil || got.String() != want {
