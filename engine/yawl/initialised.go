@@ -9,6 +9,9 @@ import (
 	"ketch/internal/dom"
 )
 
+// maxTraced is how many variables are followed through a net, as each costs a walk of it.
+const maxTraced = 200
+
 // verifyInitialised refuses a task that reads a local variable which needs a
 // value and which nothing has given one. Like YAWL it judges by the text of
 // the mappings. It leaves alone what follows an AND-join, where a parallel
@@ -22,12 +25,16 @@ func (r *netReader) verifyInitialised() {
 		}
 	}
 	afterJoin := downstream(joined, anyTask)
+	traced := 0
 	for _, variable := range r.net.Variables {
 		if len(readers[variable]) == 0 {
 			continue
 		}
+		if traced++; traced > maxTraced {
+			return
+		}
 		unwritten := downstream(r.net.Starts, func(task *model.Task) bool { return !writes(task, variable) })
-		for _, task := range readers[variable] {
+		for _, task := range slices.Compact(readers[variable]) {
 			if anyOf(task.In, unwritten) && !anyOf(task.In, afterJoin) && !isAndJoin(task) && validate(variable, dom.NewElement(variable.Name)) != nil {
 				r.at.inTask(task.ID).refuse(task.Line, "the task reads the variable %q, which may have no value yet; give it an initial value, or let an earlier task write it", variable.Name)
 			}
@@ -47,7 +54,7 @@ func (r *netReader) readersOfLocals() map[*model.Variable][]*model.Task {
 		for _, mapping := range inputsOf(task) {
 			for _, match := range path.FindAllStringSubmatch(mapping.From.Source, -1) {
 				local := r.writable[match[1]]
-				if local != nil && !parameters[local.Name] && startsUnset(local) && !slices.Contains(readers[local], task) {
+				if local != nil && !parameters[local.Name] && startsUnset(local) {
 					readers[local] = append(readers[local], task)
 				}
 			}

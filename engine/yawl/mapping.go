@@ -16,6 +16,7 @@ func (r *netReader) readMappings(task *model.Task, element *dom.Node, at place) 
 		r.readInstances(task, element, at)
 	}
 	switch {
+	case at.errors >= maxMessages: // nothing more would be listed, and many tasks may share many parameters
 	case task.Kind != model.Empty:
 		verifyInputs(task, at)
 		r.verifyOutputs(task, at)
