@@ -67,8 +67,8 @@ func TestMarksAreShownAndSpoken(t *testing.T) {
 		Tasks:  map[string]Mark{"Manager_approval": {State: Late, Count: 12, Note: "3 h", Href: "/nets/a?b=1&c=2"}},
 	})
 	for _, want := range []string{
-		`<a href="/nets/a?b=1&amp;c=2" aria-label="Manager approval (late, 12 open items, 3 h, has a deadline, waits for one path, takes one path). Next: Director approval`,
-		`Next: Confirm delivery (2 tokens).`, `class="dg-node dg-late"`, `>12</text>`, `>3 h</text>`, `>2</text>`, `>Over 1,000</text>`,
+		`<a href="/nets/a?b=1&amp;c=2"><g class="dg-node dg-late" role="img" aria-label="Manager approval (late, 12 open items, 3 h, has a deadline, waits for one path, takes one path). Next: Director approval`,
+		`Next: Confirm delivery (2 tokens).`, `>12</text>`, `>3 h</text>`, `>2</text>`, `>Over 1,000</text>`,
 	} {
 		if !strings.Contains(page, want) {
 			t.Errorf("the diagram lacks %s", want)
