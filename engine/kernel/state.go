@@ -57,7 +57,29 @@ type NetInstance struct {
 	Status    NetStatus      `json:"status"`
 	StartedAt time.Time      `json:"startedAt"`
 	Marking   map[string]int `json:"marking,omitempty"` // tokens by condition id
+
+	Tasks       map[string]TaskState        `json:"tasks,omitempty"`       // those that are enabled or busy, by id
+	TimerStates map[string]model.TimerState `json:"timerStates,omitempty"` // by task id; only those that a predicate tests
+	Flags       map[string]bool             `json:"flags,omitempty"`       // the variables of a flag type that are set
+	Bounds      map[string]int              `json:"bounds,omitempty"`      // instance bounds by query, until the data changes
+	Children    int                         `json:"children,omitempty"`    // how many numbers it has given to task instances
+	Depth       int                         `json:"depth,omitempty"`       // how many net instances enclose it
+	Timed       bool                        `json:"timed,omitempty"`       // it has a timer that is pending or failed
 }
+
+// TaskState is what a net instance knows of a task that has live runs. Its
+// size does not follow their number.
+type TaskState struct {
+	Run       ID     `json:"run"`                 // the first of them
+	Instances int    `json:"instances,omitempty"` // how many were made; 0 until the task takes its tokens
+	Closed    int    `json:"closed,omitempty"`    // how many of those have ended
+	Completed int    `json:"completed,omitempty"` // how many ended with output
+	Results   ID     `json:"results,omitempty"`   // the scope that holds their output until the task exits
+	Alarm     *Alarm `json:"alarm,omitempty"`     // the timer that later instances are to get
+}
+
+// Busy reports whether the task has taken its tokens.
+func (t TaskState) Busy() bool { return t.Instances > 0 }
 
 // RunStatus is where a run stands.
 type RunStatus string
@@ -97,10 +119,16 @@ type Run struct {
 	EnabledAt time.Time     `json:"enabledAt"`
 	StartedAt time.Time     `json:"startedAt,omitzero"`
 	ClosedAt  time.Time     `json:"closedAt,omitzero"`
+
+	AcceptedAt time.Time `json:"acceptedAt,omitzero"` // XPDL's accept time
+	Deadline   string    `json:"deadline,omitempty"`  // the name of the timer that closed it, if that has one
+	Timed      bool      `json:"timed,omitempty"`     // it has a timer that is pending or failed
+	ToolsRan   bool      `json:"toolsRan,omitempty"`  // a first completion ran its tools, and it waits for a second
+	Automatic  bool      `json:"automatic,omitempty"` // it never waited, and is kept only for its activity instance
 }
 
 // IsItem reports whether the run is a work item.
-func (r *Run) IsItem() bool { return r.Subnet == 0 }
+func (r *Run) IsItem() bool { return r.Subnet == 0 && !r.Automatic }
 
 // ActivityInstance is one visit to a task: the scope of its variables and
 // timers, and the handle by which it is signalled. It closes with its run.
@@ -139,6 +167,8 @@ type Timer struct {
 	Problem string            `json:"problem,omitempty"`
 	// Scripted marks a due time that comes from an expression, and so can be evaluated again.
 	Scripted bool `json:"scripted,omitempty"`
+	// Position is its place among the timers of its task or net, from 1; 0 for one that was scheduled from outside.
+	Position int `json:"position,omitempty"`
 }
 
 // Reader gives a step the stored state of its case, one piece at a time, so

@@ -15,7 +15,24 @@ type Net struct {
 	End        *Condition   // a token here completes the instance; nil if it completes when nothing is open
 	Rules      Rules
 	Layout     *Layout // nil if the file has none
+
+	tasks      map[string]*Task
+	conditions map[string]*Condition
+	variables  map[string]*Variable
+	orJoins    []*Task
 }
+
+// Task returns the task with an id, or nil.
+func (n *Net) Task(id string) *Task { return n.tasks[id] }
+
+// Condition returns the condition with an id, or nil.
+func (n *Net) Condition(id string) *Condition { return n.conditions[id] }
+
+// Variable returns the variable with a name, or nil.
+func (n *Net) Variable(name string) *Variable { return n.variables[name] }
+
+// OrJoins lists the tasks that join two or more flows with an OR.
+func (n *Net) OrJoins() []*Task { return n.orJoins }
 
 // Rules are the points on which the languages and their versions differ. The
 // zero value is current YAWL.

@@ -36,8 +36,7 @@ type Process struct {
 	Types         *xsd.Library
 	Source        string // the process's own XML, as a document that could be uploaded alone
 
-	nets  map[string]*Net
-	tasks map[TaskRef]*Task
+	nets map[string]*Net
 }
 
 // TaskRef names a task within a process. Task ids are unique only within a net.
@@ -46,20 +45,13 @@ type TaskRef struct {
 	Task string `json:"task"`
 }
 
-// Link builds the indexes and back references. A reader calls it last.
-func (p *Process) Link() {
-	p.nets = make(map[string]*Net, len(p.Nets))
-	p.tasks = map[TaskRef]*Task{}
-	for _, net := range p.Nets {
-		p.nets[net.ID] = net
-		for _, task := range net.Tasks {
-			p.tasks[TaskRef{net.ID, task.ID}] = task
-		}
-	}
-}
-
 // Net returns the net with an id, or nil.
 func (p *Process) Net(id string) *Net { return p.nets[id] }
 
 // Task returns the task that ref names, or nil.
-func (p *Process) Task(ref TaskRef) *Task { return p.tasks[ref] }
+func (p *Process) Task(ref TaskRef) *Task {
+	if net := p.nets[ref.Net]; net != nil {
+		return net.Task(ref.Task)
+	}
+	return nil
+}

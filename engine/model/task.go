@@ -51,7 +51,19 @@ type Task struct {
 	Resourcing *dom.Node // YAWL's resourcing element, which only the resource service reads
 	CustomForm string
 	Activity   *Activity // what only XPDL has; nil in YAWL
+
+	position    int
+	timerTested bool
 }
+
+// Position returns the task's index in its net's Tasks.
+func (t *Task) Position() int { return t.position }
+
+// TimerTested reports whether a flow's predicate tests the state of the task's timer.
+func (t *Task) TimerTested() bool { return t.timerTested }
+
+// IsOrJoin reports whether the task joins two or more flows with an OR.
+func (t *Task) IsOrJoin() bool { return t.Join == Or && len(t.In) > 1 }
 
 // Ref returns the task's name within its process.
 func (t *Task) Ref() TaskRef { return TaskRef{t.Net.ID, t.ID} }

@@ -1,0 +1,50 @@
+package kernel
+
+import (
+	"regexp"
+	"strings"
+
+	"ketch/engine/model"
+	"ketch/internal/dom"
+)
+
+// A variable of a flag type has the same XML whether it is set or not, so a
+// mapping's result tells nothing. What counts is the element that the mapping
+// copies from, as in <urgent>{/Task/urgent/*}</urgent>.
+var copiedFrom = regexp.MustCompile(`/[\pL\pN_.-]+((?:/[\pL\pN_.-]+)+)(\(?)`)
+
+// sourcePath returns the names, below the root, on the path that a mapping copies from.
+func sourcePath(mapping *model.Mapping) []string {
+	match := copiedFrom.FindStringSubmatch(mapping.From.Source)
+	if match == nil {
+		return []string{mapping.To}
+	}
+	path := strings.Split(match[1], "/")[1:]
+	if endsInKindTest := match[2] != ""; endsInKindTest && len(path) > 1 {
+		return path[:len(path)-1]
+	}
+	return path
+}
+
+// holdsFlag reports whether an output has the element that a mapping copies from.
+func holdsFlag(document *dom.Node, mapping *model.Mapping) bool {
+	for _, name := range sourcePath(mapping) {
+		document = document.Child(name)
+	}
+	return document != nil
+}
+
+// flagBehind reports whether the variable that a mapping copies from is set.
+func (n *net) flagBehind(mapping *model.Mapping) bool { return n.Flags[sourcePath(mapping)[0]] }
+
+func (n *net) setFlag(name string, set bool) {
+	if set == n.Flags[name] {
+		return
+	}
+	if set {
+		put(&n.Flags, name, true)
+	} else {
+		delete(n.Flags, name)
+	}
+	n.changed = true
+}

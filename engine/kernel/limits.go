@@ -1,0 +1,58 @@
+package kernel
+
+import (
+	"ketch/internal/dom"
+	"ketch/internal/fault"
+)
+
+// The bounds on one command. Past each it is refused with fault.ErrLimit.
+const (
+	MaxInstances       = 50_000           // of one firing of a task
+	MaxDepth           = 1_000            // net instances within one another
+	MaxFiringsPerNet   = 10_000           // automatic firings in one net instance
+	MaxFirings         = 250_000          // automatic firings and new subnets in the whole case
+	MaxOrJoinWork      = 2_000_000        // markings made or compared in one test of an OR-join
+	MaxOrJoinWorkInAll = 50_000_000       // the same, for all tests together
+	MaxValueBytes      = 16 << 20         // one variable, or one item's input, as XML
+	MaxWrittenBytes    = 256 << 20        // all of those together
+	MaxValueDepth      = dom.MaxDepth - 8 // leaves room for the documents that hold a value
+)
+
+// spent counts what the current command has used of its bounds.
+type spent struct {
+	firings    int
+	firingsIn  map[ID]int
+	bytes      int
+	orJoinWork int
+}
+
+func (s *spent) fire(n *net, task string) error {
+	put(&s.firingsIn, n.ID, s.firingsIn[n.ID]+1)
+	if s.firingsIn[n.ID] > MaxFiringsPerNet {
+		return fault.Limit("net %s fired more than %d tasks without waiting for anyone, the last being %s; look for an endless loop", n.Net, MaxFiringsPerNet, task)
+	}
+	return s.advance(n.Net)
+}
+
+func (s *spent) advance(net string) error {
+	if s.firings++; s.firings > MaxFirings {
+		return fault.Limit("the case took more than %d automatic steps without waiting for anyone, the last in net %s", MaxFirings, net)
+	}
+	return nil
+}
+
+// text returns a value as it is stored.
+func (s *spent) text(value *dom.Node) (string, error) {
+	xml := value.String()
+	if len(xml) > MaxValueBytes {
+		return "", fault.Limit("the value of %s is larger than %d MB", value.Name.Local, MaxValueBytes>>20)
+	}
+	return xml, s.write(value.Name.Local, len(xml))
+}
+
+func (s *spent) write(name string, bytes int) error {
+	if s.bytes += bytes; s.bytes > MaxWrittenBytes {
+		return fault.Limit("one step of the case would copy and write more than %d MB of data, the last to %s", MaxWrittenBytes>>20, name)
+	}
+	return nil
+}

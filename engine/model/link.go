@@ -1,0 +1,47 @@
+package model
+
+// Link builds the indexes and back references: each task's Net, and each
+// condition's From and To. A reader calls it last.
+func (p *Process) Link() {
+	p.nets = make(map[string]*Net, len(p.Nets))
+	for _, net := range p.Nets {
+		p.nets[net.ID] = net
+		net.link()
+	}
+}
+
+func (n *Net) link() {
+	n.variables = make(map[string]*Variable, len(n.Variables))
+	for _, variable := range n.Variables {
+		n.variables[variable.Name] = variable
+	}
+	n.conditions = make(map[string]*Condition, len(n.Conditions))
+	for _, condition := range n.Conditions {
+		n.conditions[condition.ID] = condition
+		condition.From, condition.To = nil, nil
+	}
+	n.tasks, n.orJoins = make(map[string]*Task, len(n.Tasks)), nil
+	for position, task := range n.Tasks {
+		n.tasks[task.ID] = task
+		task.Net, task.position = n, position
+		task.link()
+		if task.IsOrJoin() {
+			n.orJoins = append(n.orJoins, task)
+		}
+	}
+}
+
+func (t *Task) link() {
+	for _, condition := range t.In {
+		condition.To = append(condition.To, t)
+	}
+	for _, flow := range t.Out {
+		flow.To.From = append(flow.To.From, t)
+		if flow.Timer != nil {
+			flow.Timer.Task.timerTested = true
+		}
+	}
+	for _, flow := range t.Exceptions {
+		flow.To.From = append(flow.To.From, t)
+	}
+}
