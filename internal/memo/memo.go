@@ -62,6 +62,9 @@ func (c *Cache[K, V]) Load(key K, fill func() (V, error)) (V, error) {
 	return value, err
 }
 
+// Has reports whether a key has an entry, without counting as a use.
+func (c *Cache[K, V]) Has(key K) bool { return c.entries.Contains(key) }
+
 // Put adds or replaces an entry.
 func (c *Cache[K, V]) Put(key K, value V) { c.entries.Add(key, value) }
 

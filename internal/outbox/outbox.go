@@ -69,6 +69,12 @@ func (*Outbox) DropItem(b *store.Batch, kind Kind, caseID, itemID int64) {
 	b.Exec("DELETE FROM outbox WHERE case_id = ? AND item_id = ? AND kind = ?", caseID, itemID, kind)
 }
 
+// HasItem reports whether a work item has a message of a kind, failed or not.
+func (o *Outbox) HasItem(ctx context.Context, kind Kind, caseID, itemID int64) (has bool, err error) {
+	err = o.db.Read(ctx).Raw("SELECT EXISTS (SELECT 1 FROM outbox WHERE case_id = ? AND item_id = ? AND kind = ?)", caseID, itemID, kind).Scan(&has).Error
+	return has, err
+}
+
 // Failed lists messages that have run out of attempts: of one case or, with 0, of all.
 func (o *Outbox) Failed(ctx context.Context, caseID int64, limit int) ([]Message, error) {
 	query := o.db.Read(ctx).Table("outbox").Where("kind IN ? AND due = ?", o.kinds(), store.Never)

@@ -1,0 +1,82 @@
+// Package engine runs cases. It loads a case, lets the kernel step it, and
+// writes all that follows in one transaction; it also fires deadlines. It knows
+// nothing of people or HTTP, so it checks no permission: its callers do.
+package engine
+
+import (
+	"cmp"
+	"time"
+
+	"ketch/engine/kernel"
+	"ketch/engine/model"
+	"ketch/internal/clock"
+	"ketch/internal/memo"
+	"ketch/internal/outbox"
+	"ketch/internal/store"
+)
+
+const (
+	cachedProcesses = 256
+	cachedCases     = 2048
+)
+
+// Options are the engine's settings. The zero value is the default.
+type Options struct {
+	Instances kernel.InstancePolicy
+	// Reevaluate computes scripted deadlines again at every check, from current variables.
+	Reevaluate bool
+	// CheckInterval is how often the checker polls: for deadlines to reevaluate, and for those of a replica that died.
+	CheckInterval time.Duration
+	// Workday tells which days count for YAWL's working-day timers; nil means Monday to Friday.
+	Workday func(time.Time) bool
+}
+
+// Actor says, for the history, who gave a command. The zero value is Ketch itself.
+type Actor struct {
+	ID  string
+	Via string // who acted in their name, if anyone did
+}
+
+// Listener joins each command that has announcements nobody has taken. It may
+// give further commands to the case, and must take the announcements of those too.
+type Listener func(*Tx) error
+
+// Observer sees each command when it is whole, and may add to its batch.
+type Observer func(*Tx) error
+
+// Engine is safe for concurrent use, and any number of them can share a PostgreSQL database.
+type Engine struct {
+	db      *store.DB
+	clock   clock.Clock
+	outbox  *outbox.Outbox
+	options Options
+
+	listener  Listener
+	observers []Observer
+
+	processes *memo.Cache[SpecID, *model.Process]
+	cases     *memo.Cache[CaseID, *caseState]
+	locks     caseLocks
+	alarm     alarm
+}
+
+// New returns an engine. Deadlines fire by themselves only while RunChecker runs.
+func New(db *store.DB, clock clock.Clock, box *outbox.Outbox, options Options) *Engine {
+	options.Instances = cmp.Or(options.Instances, kernel.InstancesAuto)
+	options.CheckInterval = cmp.Or(options.CheckInterval, 5*time.Second)
+	e := &Engine{
+		db: db, clock: clock, outbox: box, options: options,
+		listener:  func(*Tx) error { return nil },
+		processes: memo.New[SpecID, *model.Process](cachedProcesses),
+		cases:     memo.New[CaseID, *caseState](cachedCases),
+		alarm:     alarm{ring: make(chan struct{}, 1)},
+	}
+	box.Register(spawnKind, outbox.Handler{Handle: e.spawn, Attempts: 5, Timeout: time.Minute})
+	return e
+}
+
+// Listen sets the listener. Call it before the first command.
+func (e *Engine) Listen(listener Listener) { e.listener = listener }
+
+// Observe adds an observer. Call it before the first command.
+func (e *Engine) Observe(observer Observer) { e.observers = append(e.observers, observer) }

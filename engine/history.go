@@ -1,0 +1,120 @@
+package engine
+
+import (
+	"context"
+	"slices"
+
+	"ketch/engine/kernel"
+	"ketch/engine/model"
+	"ketch/internal/store"
+)
+
+// EntryKind says what an entry of history records. Callers add kinds of their own.
+type EntryKind string
+
+// The kinds that the engine records.
+const (
+	CaseLaunched    = EntryKind(kernel.CaseLaunched)      // Text is the input document
+	CaseCalledBy    = EntryKind("case.called")            // Subject is the case whose subflow this is
+	CaseStatus      = EntryKind(kernel.CaseStatusChanged) // Text is the new status
+	NetStuck        = EntryKind(kernel.NetStuck)          // Text says where
+	TaskPassed      = EntryKind(kernel.TaskPassed)
+	ItemEnabled     = EntryKind(kernel.ItemEnabled)
+	ItemFired       = EntryKind(kernel.ItemFired) // Text is the value of an instance that was added
+	ItemStarted     = EntryKind(kernel.ItemStarted)
+	ItemCompleted   = EntryKind("item." + kernel.Completed) // Text is the output document
+	ItemSkipped     = EntryKind("item." + kernel.Skipped)
+	ItemExpired     = EntryKind("item." + kernel.Expired)
+	ItemWithdrawn   = EntryKind("item." + kernel.Withdrawn)
+	ItemCancelled   = EntryKind("item." + kernel.Cancelled)
+	DeadlineFired   = EntryKind(kernel.DeadlineFired)   // Subject is its name, Text its effect
+	DeadlineFailed  = EntryKind(kernel.DeadlineFailed)  // Subject is its name, Text the problem
+	VariableWritten = EntryKind(kernel.VariableWritten) // Subject is its name, Text its XML
+	Logged          = EntryKind(kernel.Logged)
+)
+
+// Entry is one line of a case's history.
+type Entry struct {
+	ID   Key
+	At   store.Time
+	Kind EntryKind
+	Item Key
+	model.TaskRef
+	Actor   string // who gave the command that led to it
+	Via     string
+	Subject string // whom or what it concerns
+	Text    string
+}
+
+// Record adds an entry to the case's history. The command supplies its id, time and actor.
+func (tx *Tx) Record(entry Entry) {
+	tx.state.LastEntry++
+	entry.ID, entry.At = tx.state.ID.Key(tx.state.LastEntry), store.At(tx.now)
+	entry.Actor, entry.Via = tx.by.ID, tx.by.Via
+	tx.entries = append(tx.entries, entry)
+}
+
+// Entries returns the history that the command has made so far.
+func (tx *Tx) Entries() []Entry { return tx.entries }
+
+func (tx *Tx) recordEvent(event kernel.Event) {
+	entry := Entry{Kind: EntryKind(event.Kind), TaskRef: event.Task, Subject: event.Name, Text: event.Text}
+	if event.Run != nil {
+		entry.Item, entry.TaskRef = tx.state.ID.Key(event.Run.ID), event.Run.Task
+	}
+	switch event.Kind {
+	case kernel.ItemChanged: // whoever asked for the change records it, in better words
+		return
+	case kernel.ItemClosed:
+		entry.Kind = EntryKind("item." + event.Run.Status)
+	case kernel.DeadlineFired:
+		entry.Subject, entry.Text = event.Timer.Name, string(event.Timer.Effect)
+	case kernel.DeadlineFailed:
+		entry.Subject, entry.Text = event.Timer.Name, event.Timer.Problem
+	case kernel.Spawned:
+		entry.Subject = event.Process.URI
+	}
+	tx.Record(entry)
+}
+
+// annotate keeps a successful command's document with its entry, so that the case can be replayed.
+func (tx *Tx) annotate(kind EntryKind, item Key, document string, err error) {
+	for i, entry := range slices.Backward(tx.entries) {
+		if err == nil && entry.Kind == kind && entry.Item == item {
+			tx.entries[i].Text = document
+			return
+		}
+	}
+}
+
+func (tx *Tx) writeHistory() {
+	tx.batch.Insert("history (id, at, kind, item, net, task, actor, via, subject, text)", rowsOf(tx.entries, func(e Entry) store.Row {
+		return store.Row{e.ID, e.At, e.Kind, e.Item, e.Net, e.Task, e.Actor, e.Via, e.Subject, e.Text}
+	}))
+}
+
+// HistoryFilter selects from a case's history. Each zero field selects all.
+type HistoryFilter struct {
+	After, Before Key
+	Item          Key
+	Kinds         []EntryKind
+	NewestFirst   bool
+}
+
+// History lists up to limit entries of a case.
+func (e *Engine) History(ctx context.Context, id CaseID, filter HistoryFilter, limit int) (entries []Entry, err error) {
+	first, last := id.Keys()
+	if filter.Before != 0 {
+		last = min(last, filter.Before-1)
+	}
+	query := e.db.Read(ctx).Table("history").Where("id BETWEEN ? AND ?", max(first, filter.After+1), last).Where(&Entry{Item: filter.Item})
+	if len(filter.Kinds) > 0 {
+		query = query.Where("kind IN ?", filter.Kinds)
+	}
+	order := "id"
+	if filter.NewestFirst {
+		order = "id DESC"
+	}
+	err = query.Order(order).Limit(limit).Find(&entries).Error
+	return entries, err
+}

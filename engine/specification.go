@@ -1,0 +1,186 @@
+package engine
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"gorm.io/gorm"
+
+	"ketch/engine/kernel"
+	"ketch/engine/model"
+	"ketch/engine/spec"
+	"ketch/internal/fault"
+	"ketch/internal/store"
+)
+
+// Specification describes an uploaded version of a process.
+type Specification struct {
+	ID       SpecID
+	SourceID int64
+	model.Key
+	Name          string
+	Documentation string
+	Language      model.Language
+	UploadedBy    string
+	UploadedAt    store.Time
+	UnloadedAt    store.Time
+}
+
+// Loaded reports whether cases of it can be launched.
+func (s Specification) Loaded() bool { return s.UnloadedAt == 0 }
+
+// Upload is what loading a file added.
+type Upload struct {
+	Specifications []Specification
+	Warnings       []model.Message
+}
+
+// Upload verifies a file and loads all its processes, or none. A file with errors gives a *model.RefusedError.
+func (e *Engine) Upload(ctx context.Context, by Actor, file []byte) (Upload, error) {
+	report := spec.Read(file)
+	if err := report.Err(); err != nil {
+		return Upload{}, err
+	}
+	upload := Upload{Warnings: report.Messages}
+	if len(report.Processes) == 0 {
+		upload.Warnings = append(upload.Warnings, model.Message{
+			Severity: model.Warning, Text: "the file has no process, so nothing was loaded; upload it together with the packages that import it",
+		})
+		return upload, nil
+	}
+	for _, process := range report.Processes {
+		if err := e.options.Instances.Check(process); err != nil {
+			return Upload{}, err
+		}
+		upload.Specifications = append(upload.Specifications, Specification{
+			Key: process.Key, Name: process.Name, Documentation: process.Documentation, Language: process.Language,
+			UploadedBy: by.ID, UploadedAt: store.At(e.clock.Now()),
+		})
+	}
+	if err := e.db.Transaction(ctx, func(tx *gorm.DB) error { return storeUpload(tx, file, upload.Specifications) }); err != nil {
+		return Upload{}, err
+	}
+	for i, stored := range upload.Specifications {
+		e.processes.Put(stored.ID, report.Processes[i])
+	}
+	return upload, nil
+}
+
+type source struct {
+	ID      int64
+	Content []byte
+}
+
+func storeUpload(tx *gorm.DB, file []byte, specifications []Specification) error {
+	stored := source{Content: file}
+	if err := tx.Create(&stored).Error; err != nil {
+		return err
+	}
+	added := 0
+	for i := range specifications {
+		s := &specifications[i]
+		twin := tx.Limit(1).Find(s, "identifier = ? AND version = ? AND unloaded_at = 0", s.Identifier, s.Version)
+		switch {
+		case twin.Error != nil:
+			return twin.Error
+		case twin.RowsAffected > 0 && s.Language == model.XPDL:
+			continue // its version holds a hash of its content: it is a package that an earlier upload also imported
+		case twin.RowsAffected > 0:
+			return alreadyLoaded(*s)
+		}
+		s.SourceID = stored.ID
+		if err := tx.Create(s).Error; errors.Is(err, gorm.ErrDuplicatedKey) {
+			return alreadyLoaded(*s)
+		} else if err != nil {
+			return err
+		}
+		added++
+	}
+	if added == 0 {
+		return alreadyLoaded(specifications[0])
+	}
+	return nil
+}
+
+func alreadyLoaded(s Specification) error {
+	return fault.Conflict("version %s of %s is already loaded; give the file a new version, or unload that one", s.Version, s.Name)
+}
+
+// Unload stops new cases of a version that has no open ones. Finished cases keep their history.
+func (e *Engine) Unload(ctx context.Context, id SpecID) error {
+	var b store.Batch
+	b.Guard(`UPDATE specifications SET unloaded_at = ? WHERE id = ? AND unloaded_at = 0
+		AND NOT EXISTS (SELECT 1 FROM cases WHERE specification_id = ? AND `+isOpen+`)`, store.At(e.clock.Now()), id, id)
+	b.After(func() { e.processes.Remove(id) })
+	if err := e.db.Commit(ctx, &b); !errors.Is(err, store.ErrStale) {
+		return err
+	}
+	s, err := e.loadedSpecification(ctx, id)
+	if err != nil {
+		return err
+	}
+	return fault.Conflict("version %s of %s has open cases; finish, cancel or migrate them first", s.Version, s.Name)
+}
+
+// Specification describes a version, loaded or not.
+func (e *Engine) Specification(ctx context.Context, id SpecID) (s Specification, err error) {
+	if err = e.db.Read(ctx).Take(&s, "id = ?", id).Error; errors.Is(err, gorm.ErrRecordNotFound) {
+		err = fault.NotFound("there is no specification %d", id)
+	}
+	return s, err
+}
+
+func (e *Engine) loadedSpecification(ctx context.Context, id SpecID) (Specification, error) {
+	s, err := e.Specification(ctx, id)
+	if err == nil && !s.Loaded() {
+		err = fault.Conflict("version %s of %s has been unloaded", s.Version, s.Name)
+	}
+	return s, err
+}
+
+// Specifications lists the loaded versions by name, each process's newest upload first.
+func (e *Engine) Specifications(ctx context.Context) (loaded []Specification, err error) {
+	err = e.db.Read(ctx).Where("unloaded_at = 0").Order("lower(name), identifier, id DESC").Find(&loaded).Error
+	return loaded, err
+}
+
+// SpecificationsInUse lists the versions that have an open case.
+func (e *Engine) SpecificationsInUse(ctx context.Context) (ids []SpecID, err error) {
+	err = e.db.Read(ctx).Raw(`SELECT id FROM specifications s WHERE unloaded_at = 0
+		AND EXISTS (SELECT 1 FROM cases WHERE specification_id = s.id AND ` + isOpen + `)`).Scan(&ids).Error
+	return ids, err
+}
+
+// File returns the upload that a version came from.
+func (e *Engine) File(ctx context.Context, s Specification) ([]byte, error) {
+	var stored source
+	err := e.db.Read(ctx).Take(&stored, s.SourceID).Error
+	return stored.Content, err
+}
+
+// Process returns the compiled model of a version, loaded or not.
+func (e *Engine) Process(ctx context.Context, id SpecID) (*model.Process, error) {
+	// Callers share the result, so one who gives up must not fail the others.
+	ctx = context.WithoutCancel(ctx)
+	return e.processes.Load(id, func() (*model.Process, error) {
+		s, err := e.Specification(ctx, id)
+		if err != nil {
+			return nil, err
+		}
+		file, err := e.File(ctx, s)
+		if err != nil {
+			return nil, err
+		}
+		report := spec.Read(file)
+		for _, process := range report.Processes {
+			if process.Key == s.Key {
+				return process, nil
+			}
+		}
+		return nil, fmt.Errorf("the stored file of specification %d no longer compiles: %s", id, report.Messages)
+	})
+}
+
+// isOpen selects the cases that have not ended.
+const isOpen = "status IN ('" + string(kernel.CaseRunning) + "', '" + string(kernel.CaseSuspended) + "', '" + string(kernel.CaseDeadlocked) + "')"

@@ -1,0 +1,105 @@
+package engine
+
+import (
+	"maps"
+
+	"ketch/engine/kernel"
+)
+
+// cachedBytesPerCase bounds the cache. A larger case is read again, piece by piece, as commands need it.
+const cachedBytesPerCase = 64 << 10
+
+// caseState is the part of a case that has been read or written, as of its
+// version. A nil record is one known not to exist. Only the holder of the case's lock touches it.
+type caseState struct {
+	Case
+	nets      map[kernel.ID]*kernel.NetInstance
+	runs      map[kernel.ID]*kernel.Run
+	instances map[kernel.ID]*kernel.ActivityInstance
+	timers    map[kernel.ID]*kernel.Timer
+	variables map[kernel.ID]map[string]string
+	// read holds the lists that are here whole. Those of anything above storedID are, too.
+	read     map[list]bool
+	storedID kernel.ID
+}
+
+type list struct {
+	of    listKind
+	owner kernel.ID
+	task  string
+}
+
+type listKind uint8
+
+const (
+	liveRunsOf listKind = iota
+	variablesOf
+	timersOf
+)
+
+func newCaseState(c Case) *caseState {
+	return &caseState{
+		Case:      c,
+		nets:      map[kernel.ID]*kernel.NetInstance{},
+		runs:      map[kernel.ID]*kernel.Run{},
+		instances: map[kernel.ID]*kernel.ActivityInstance{},
+		timers:    map[kernel.ID]*kernel.Timer{},
+		variables: map[kernel.ID]map[string]string{},
+		read:      map[list]bool{},
+		storedID:  c.LastID,
+	}
+}
+
+func (s *caseState) has(l list) bool {
+	return l.owner > s.storedID || s.read[l] || s.read[list{l.of, l.owner, ""}]
+}
+
+func (s *caseState) scope(id kernel.ID) map[string]string {
+	if s.variables[id] == nil {
+		s.variables[id] = map[string]string{}
+	}
+	return s.variables[id]
+}
+
+func (s *caseState) apply(changes kernel.Changes) {
+	s.Status, s.LastID = changes.Case.Status, changes.Case.LastID
+	for _, net := range changes.Nets {
+		s.nets[net.ID] = net
+	}
+	for _, run := range changes.Runs {
+		s.runs[run.ID] = run
+	}
+	for _, instance := range changes.ActivityInstances {
+		s.instances[instance.ID] = instance
+	}
+	for _, scope := range changes.DroppedScopes {
+		delete(s.variables, scope)
+		s.read[list{variablesOf, scope, ""}] = true
+	}
+	for _, variable := range changes.Variables {
+		s.scope(variable.Scope)[variable.Name] = variable.XML
+	}
+	for _, timer := range changes.Timers {
+		s.timers[timer.ID] = timer
+	}
+	for _, id := range changes.DroppedTimers {
+		s.timers[id] = nil
+	}
+}
+
+// trim forgets what is closed, once it is stored, and reports whether the rest is worth keeping.
+func (s *caseState) trim() bool {
+	maps.DeleteFunc(s.runs, func(_ kernel.ID, run *kernel.Run) bool { return run == nil || !run.Status.Live() })
+	maps.DeleteFunc(s.timers, func(_ kernel.ID, timer *kernel.Timer) bool { return timer == nil })
+	const recordBytes = 256
+	size := recordBytes * (len(s.nets) + len(s.runs) + len(s.instances) + len(s.timers) + len(s.read))
+	for _, run := range s.runs {
+		size += len(run.Input)
+	}
+	for _, scope := range s.variables {
+		for _, xml := range scope {
+			size += len(xml)
+		}
+	}
+	return !s.Status.Ended() && size <= cachedBytesPerCase
+}

@@ -1,0 +1,141 @@
+package engine
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"fmt"
+	"slices"
+
+	"ketch/engine/kernel"
+	"ketch/internal/store"
+)
+
+// caseReader is the kernel's view of a case: what is in memory, and otherwise
+// the database. Memory wins, since it holds the command's own writes.
+type caseReader struct {
+	*caseState
+	ctx context.Context
+	db  *store.DB
+}
+
+// storedRecord is a row of one of the tables that hold the kernel's records.
+type storedRecord struct {
+	ID    Key
+	State string
+}
+
+func decode[T any](row storedRecord) (*T, error) {
+	var record T
+	if err := json.Unmarshal([]byte(row.State), &record); err != nil {
+		return nil, fmt.Errorf("the stored record %s is damaged: %w", row.ID, err)
+	}
+	return &record, nil
+}
+
+// load adds the records that a query finds to those known.
+func load[T any](r caseReader, known map[kernel.ID]*T, from string, args ...any) error {
+	var rows []storedRecord
+	if err := r.db.Read(r.ctx).Raw("SELECT id, state FROM "+from, args...).Scan(&rows).Error; err != nil {
+		return err
+	}
+	for _, row := range rows {
+		if _, ok := known[row.ID.Local()]; ok {
+			continue
+		}
+		record, err := decode[T](row)
+		if err != nil {
+			return err
+		}
+		known[row.ID.Local()] = record
+	}
+	return nil
+}
+
+func one[T any](r caseReader, known map[kernel.ID]*T, table string, id kernel.ID) (*T, error) {
+	if record, ok := known[id]; ok || id > r.LastID {
+		return record, nil
+	}
+	err := load(r, known, table+" WHERE id = ?", r.ID.Key(id))
+	return known[id], err
+}
+
+// matching returns the known records that pass a test, in id order.
+func matching[T any](known map[kernel.ID]*T, test func(*T) bool) []*T {
+	var ids []kernel.ID
+	for id, record := range known {
+		if record != nil && test(record) {
+			ids = append(ids, id)
+		}
+	}
+	slices.Sort(ids)
+	records := make([]*T, len(ids))
+	for i, id := range ids {
+		records[i] = known[id]
+	}
+	return records
+}
+
+// once calls read unless the list is already here.
+func (r caseReader) once(l list, read func() error) error {
+	if r.has(l) {
+		return nil
+	}
+	err := read()
+	r.read[l] = err == nil
+	return err
+}
+
+func (r caseReader) Net(id kernel.ID) (*kernel.NetInstance, error) {
+	return one(r, r.nets, "net_instances", id)
+}
+
+func (r caseReader) Run(id kernel.ID) (*kernel.Run, error) { return one(r, r.runs, "runs", id) }
+
+func (r caseReader) ActivityInstance(id kernel.ID) (*kernel.ActivityInstance, error) {
+	return one(r, r.instances, "activity_instances", id)
+}
+
+func (r caseReader) LiveRuns(net kernel.ID, task string) ([]*kernel.Run, error) {
+	err := r.once(list{liveRunsOf, net, task}, func() error {
+		if task == "" {
+			return load(r, r.runs, "runs WHERE live AND net = ?", r.ID.Key(net))
+		}
+		return load(r, r.runs, "runs WHERE live AND net = ? AND task = ?", r.ID.Key(net), task)
+	})
+	return matching(r.runs, func(run *kernel.Run) bool {
+		return run.Status.Live() && run.Net == net && run.Task.Task == cmp.Or(task, run.Task.Task)
+	}), err
+}
+
+func (r caseReader) allLiveRuns() ([]*kernel.Run, error) {
+	var err error
+	if r.storedID > 0 {
+		first, last := r.ID.Keys()
+		err = r.once(list{of: liveRunsOf}, func() error { return load(r, r.runs, "runs WHERE live AND net BETWEEN ? AND ?", first, last) })
+	}
+	return matching(r.runs, func(run *kernel.Run) bool { return run.Status.Live() }), err
+}
+
+func (r caseReader) Timers(owner kernel.ID) ([]*kernel.Timer, error) {
+	err := r.once(list{timersOf, owner, ""}, func() error { return load(r, r.timers, "timers WHERE owner = ?", r.ID.Key(owner)) })
+	return matching(r.timers, func(timer *kernel.Timer) bool { return timer.Owner == owner }), err
+}
+
+func (r caseReader) Variables(scope kernel.ID) ([]kernel.Variable, error) {
+	err := r.once(list{variablesOf, scope, ""}, func() error {
+		var rows []struct{ Name, XML string }
+		err := r.db.Read(r.ctx).Raw("SELECT name, xml FROM variables WHERE scope = ?", r.ID.Key(scope)).Scan(&rows).Error
+		for _, row := range rows {
+			if _, written := r.variables[scope][row.Name]; !written {
+				r.scope(scope)[row.Name] = row.XML
+			}
+		}
+		return err
+	})
+	variables := make([]kernel.Variable, 0, len(r.variables[scope]))
+	for name, xml := range r.variables[scope] {
+		variables = append(variables, kernel.Variable{Scope: scope, Name: name, XML: xml})
+	}
+	return variables, err
+}

@@ -1,0 +1,106 @@
+package engine
+
+import (
+	"encoding/json"
+	"errors"
+	"strings"
+
+	"ketch/engine/kernel"
+	"ketch/internal/store"
+)
+
+// timerHeld is the stored status of a pending timer whose case is suspended, which keeps it from the checker.
+const timerHeld kernel.TimerStatus = "held"
+
+// changeWriter turns one step's changes into statements, one for each table.
+type changeWriter struct {
+	store.Batch
+	id  CaseID
+	err error
+}
+
+func (tx *Tx) write(changes kernel.Changes) error {
+	w := changeWriter{id: tx.state.ID}
+	w.executions(changes)
+	w.variables(changes)
+	w.timers(changes)
+	if was, is := tx.state.Status, changes.Case.Status; was != is {
+		w.holdTimers(was, is)
+	}
+	if w.err != nil {
+		return w.err
+	}
+	tx.batch.Append(&w.Batch)
+	tx.alertChecker(changes)
+	if changes.Case.Status.Ended() && !tx.state.Status.Ended() {
+		tx.state.EndedAt = store.At(tx.now)
+	}
+	tx.state.apply(changes)
+	return nil
+}
+
+func (w *changeWriter) encode(record any) string {
+	var text strings.Builder
+	encoder := json.NewEncoder(&text)
+	encoder.SetEscapeHTML(false) // records hold XML
+	w.err = errors.Join(w.err, encoder.Encode(record))
+	return text.String()
+}
+
+func rowsOf[T any](records []T, row func(T) store.Row) []store.Row {
+	rows := make([]store.Row, len(records))
+	for i, record := range records {
+		rows[i] = row(record)
+	}
+	return rows
+}
+
+func (w *changeWriter) keys(ids []kernel.ID) []Key {
+	keys := make([]Key, len(ids))
+	for i, id := range ids {
+		keys[i] = w.id.Key(id)
+	}
+	return keys
+}
+
+func (w *changeWriter) executions(changes kernel.Changes) {
+	const replaceState = "ON CONFLICT (id) DO UPDATE SET state = excluded.state"
+	w.Upsert("net_instances (id, state)", rowsOf(changes.Nets, func(net *kernel.NetInstance) store.Row {
+		return store.Row{w.id.Key(net.ID), w.encode(net)}
+	}), replaceState)
+	w.Upsert("runs (id, net, task, live, state)", rowsOf(changes.Runs, func(run *kernel.Run) store.Row {
+		return store.Row{w.id.Key(run.ID), w.id.Key(run.Net), run.Task.Task, run.Status.Live(), w.encode(run)}
+	}), replaceState+", task = excluded.task, live = excluded.live")
+	w.Upsert("activity_instances (id, state)", rowsOf(changes.ActivityInstances, func(instance *kernel.ActivityInstance) store.Row {
+		return store.Row{w.id.Key(instance.ID), w.encode(instance)}
+	}), replaceState)
+}
+
+func (w *changeWriter) variables(changes kernel.Changes) {
+	store.ExecIn(&w.Batch, "DELETE FROM variables WHERE scope IN", w.keys(changes.DroppedScopes))
+	w.Upsert("variables (scope, name, xml)", rowsOf(changes.Variables, func(v kernel.Variable) store.Row {
+		return store.Row{w.id.Key(v.Scope), v.Name, v.XML}
+	}), "ON CONFLICT (scope, name) DO UPDATE SET xml = excluded.xml")
+}
+
+func (w *changeWriter) timers(changes kernel.Changes) {
+	store.ExecIn(&w.Batch, "DELETE FROM timers WHERE id IN", w.keys(changes.DroppedTimers))
+	w.Upsert("timers (id, owner, status, due, scripted, state)", rowsOf(changes.Timers, func(timer *kernel.Timer) store.Row {
+		status := timer.Status
+		if status == kernel.TimerPending && changes.Case.Status == kernel.CaseSuspended {
+			status = timerHeld
+		}
+		return store.Row{w.id.Key(timer.ID), w.id.Key(timer.Owner), status, store.DueAt(timer.Due), timer.Scripted, w.encode(timer)}
+	}), "ON CONFLICT (id) DO UPDATE SET status = excluded.status, due = excluded.due, state = excluded.state")
+}
+
+func (w *changeWriter) holdTimers(was, is kernel.CaseStatus) {
+	// The concatenation keeps the planner on the case's range, and off the index of every pending timer.
+	const move = "UPDATE timers SET status = ? WHERE id BETWEEN ? AND ? AND status || '' = ?"
+	first, last := w.id.Keys()
+	if is == kernel.CaseSuspended {
+		w.Exec(move, timerHeld, first, last, kernel.TimerPending)
+	} else if was == kernel.CaseSuspended {
+		w.Exec(move, kernel.TimerPending, first, last, timerHeld)
+	}
+}

@@ -1,0 +1,135 @@
+package engine
+
+import (
+	"context"
+	"time"
+
+	"ketch/engine/kernel"
+	"ketch/engine/model"
+	"ketch/internal/fault"
+	"ketch/internal/store"
+)
+
+// Tx is one attempt at a command on one case. Its reads see its own writes. A
+// method that fails has changed nothing, so the command may go on without it.
+type Tx struct {
+	ctx     context.Context
+	engine  *Engine
+	state   *caseState
+	process *model.Process
+	before  Case
+	by      Actor
+	now     time.Time
+
+	batch     store.Batch
+	events    []kernel.Event
+	announced int
+	entries   []Entry
+}
+
+// Case returns the case as it stands. Its version is the one that the command began with.
+func (tx *Tx) Case() Case { return tx.state.Case }
+
+// Context returns the context that the command was given.
+func (tx *Tx) Context() context.Context { return tx.ctx }
+
+// Process returns the model that the case runs.
+func (tx *Tx) Process() *model.Process { return tx.process }
+
+// Actor returns who gave the command.
+func (tx *Tx) Actor() Actor { return tx.by }
+
+// ActAs names who is behind the rest of the command, such as Ketch itself when it distributes.
+func (tx *Tx) ActAs(by Actor) { tx.by = by }
+
+// Now returns the time of the command, which stands still throughout.
+func (tx *Tx) Now() time.Time { return tx.now }
+
+// Batch returns the command's writes, for others to add theirs.
+func (tx *Tx) Batch() *store.Batch { return &tx.batch }
+
+// Events returns everything that has happened in the command.
+func (tx *Tx) Events() []kernel.Event { return tx.events }
+
+// Announcements takes the events that nobody has taken yet. Those left at the end go to the listener.
+func (tx *Tx) Announcements() []kernel.Event {
+	fresh := tx.events[tx.announced:]
+	tx.announced = len(tx.events)
+	return fresh
+}
+
+func (tx *Tx) run(work func(*Tx) error) error {
+	if err := work(tx); err != nil {
+		return err
+	}
+	if tx.announced < len(tx.events) {
+		if err := tx.engine.listener(tx); err != nil {
+			return err
+		}
+	}
+	if tx.batch.Empty() && len(tx.entries) == 0 && tx.state.Case == tx.before {
+		return nil
+	}
+	for _, observe := range tx.engine.observers {
+		if err := observe(tx); err != nil {
+			return err
+		}
+	}
+	tx.writeHistory()
+	if max(tx.state.LastID, tx.state.LastEntry) >= localMask {
+		return fault.Limit("case %d has reached the limit of %d steps", tx.state.ID, localMask)
+	}
+	return nil
+}
+
+// seal puts the case's own row first, so that a stale command fails before it does any work.
+func (tx *Tx) seal() *store.Batch {
+	if tx.batch.Empty() {
+		return &tx.batch
+	}
+	var sealed store.Batch
+	c := &tx.state.Case
+	c.Version++
+	switch {
+	case tx.before.Version == 0:
+		sealed.Guard(`INSERT INTO cases (id, specification_id, status, version, last_id, last_entry, launched_by, launched_at, ended_at)
+			SELECT ?, id, ?, 1, ?, ?, ?, ?, ? FROM specifications WHERE id = ? AND unloaded_at = 0`,
+			c.ID, c.Status, c.LastID, c.LastEntry, c.LaunchedBy, c.LaunchedAt, c.EndedAt, c.SpecificationID)
+	case c.Status == tx.before.Status && c.SpecificationID == tx.before.SpecificationID: // the usual command, which leaves the indexes alone
+		sealed.Guard("UPDATE cases SET version = ?, last_id = ?, last_entry = ? WHERE id = ? AND version = ?",
+			c.Version, c.LastID, c.LastEntry, c.ID, tx.before.Version)
+	default:
+		sealed.Guard("UPDATE cases SET version = ?, last_id = ?, last_entry = ?, status = ?, ended_at = ?, specification_id = ? WHERE id = ? AND version = ?",
+			c.Version, c.LastID, c.LastEntry, c.Status, c.EndedAt, c.SpecificationID, c.ID, tx.before.Version)
+	}
+	sealed.Append(&tx.batch)
+	return &sealed
+}
+
+func (tx *Tx) newStep() *kernel.Step {
+	options := tx.engine.options
+	env := kernel.Env{Now: tx.now, Case: tx.state.ID.String(), Instances: options.Instances, Workday: options.Workday}
+	return kernel.NewStep(tx.process, kernel.Case{Status: tx.state.Status, LastID: tx.state.LastID}, tx.reader(), env)
+}
+
+func (tx *Tx) reader() caseReader { return caseReader{tx.state, tx.ctx, tx.engine.db} }
+
+// step runs one kernel command, and keeps its changes only if it succeeds.
+func (tx *Tx) step(command func(*kernel.Step) error) error {
+	step := tx.newStep()
+	if err := command(step); err != nil {
+		return err
+	}
+	changes := step.Changes()
+	if err := tx.write(changes); err != nil {
+		return err
+	}
+	tx.events = append(tx.events, changes.Events...)
+	for _, event := range changes.Events {
+		tx.recordEvent(event)
+		if event.Kind == kernel.Spawned {
+			tx.queueSpawn(event)
+		}
+	}
+	return nil
+}

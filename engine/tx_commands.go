@@ -1,0 +1,86 @@
+package engine
+
+import (
+	"ketch/engine/kernel"
+	"ketch/internal/dom"
+)
+
+func (tx *Tx) stepOn(key Key, command func(*kernel.Step, kernel.ID) error) error {
+	return tx.step(func(s *kernel.Step) error { return command(s, key.Local()) })
+}
+
+// Start starts an enabled or fired work item, which keeps its key.
+func (tx *Tx) Start(item Key) error { return tx.stepOn(item, (*kernel.Step).Start) }
+
+// Complete completes an executing work item with its output document.
+func (tx *Tx) Complete(item Key, output *dom.Node) error {
+	text := output.String()
+	err := tx.step(func(s *kernel.Step) error { return s.Complete(item.Local(), output) })
+	tx.annotate(ItemCompleted, item, text, err)
+	return err
+}
+
+// Skip completes a work item with default output.
+func (tx *Tx) Skip(item Key) error { return tx.stepOn(item, (*kernel.Step).Skip) }
+
+// Rollback puts an executing work item back to fired.
+func (tx *Tx) Rollback(item Key) error { return tx.stepOn(item, (*kernel.Step).Rollback) }
+
+// SuspendItem stops a work item from being started or completed. Its timers run on.
+func (tx *Tx) SuspendItem(item Key) error { return tx.stepOn(item, (*kernel.Step).SuspendItem) }
+
+// ResumeItem undoes SuspendItem.
+func (tx *Tx) ResumeItem(item Key) error { return tx.stepOn(item, (*kernel.Step).ResumeItem) }
+
+// CancelItem ends a work item without putting out a token.
+func (tx *Tx) CancelItem(item Key) error { return tx.stepOn(item, (*kernel.Step).CancelItem) }
+
+// Accept notes that someone has taken a work item on, which deadlines can count from.
+func (tx *Tx) Accept(item Key) error { return tx.stepOn(item, (*kernel.Step).Accept) }
+
+// Reject notes that a work item was given back.
+func (tx *Tx) Reject(item Key) error { return tx.stepOn(item, (*kernel.Step).Reject) }
+
+// AddInstance adds an instance to the dynamic task of an executing work item.
+func (tx *Tx) AddInstance(sibling Key, value *dom.Node) (added Key, err error) {
+	text := value.String()
+	err = tx.step(func(s *kernel.Step) error {
+		id, err := s.AddInstance(sibling.Local(), value)
+		added = tx.state.ID.Key(id)
+		return err
+	})
+	tx.annotate(ItemFired, added, text, err)
+	return added, err
+}
+
+// Schedule gives a work item a timer that its model does not have.
+func (tx *Tx) Schedule(item Key, timer kernel.Timer) error {
+	return tx.step(func(s *kernel.Step) error { return s.Schedule(item.Local(), timer) })
+}
+
+// Suspend stops the case from making new work and from firing timers.
+func (tx *Tx) Suspend() error { return tx.step((*kernel.Step).Suspend) }
+
+// Resume undoes Suspend.
+func (tx *Tx) Resume() error { return tx.step((*kernel.Step).Resume) }
+
+// Cancel ends the case and all its work.
+func (tx *Tx) Cancel() error { return tx.step((*kernel.Step).Cancel) }
+
+// SetVariables validates and writes variables, each an element of its name, as seen from a scope.
+func (tx *Tx) SetVariables(scope Key, values []*dom.Node) error {
+	return tx.step(func(s *kernel.Step) error { return s.SetVariables(scope.Local(), values) })
+}
+
+// SignalExecution completes the node that an execution waits in.
+func (tx *Tx) SignalExecution(execution Key, values []*dom.Node) error {
+	return tx.step(func(s *kernel.Step) error { return s.SignalExecution(execution.Local(), values) })
+}
+
+// SignalActivityInstance completes the visit to a node that an activity instance stands for.
+func (tx *Tx) SignalActivityInstance(instance Key, values []*dom.Node) error {
+	return tx.step(func(s *kernel.Step) error { return s.SignalActivityInstance(instance.Local(), values) })
+}
+
+// RetryTimers makes the failed timers of a run or a net instance pending again.
+func (tx *Tx) RetryTimers(owner Key) error { return tx.stepOn(owner, (*kernel.Step).RetryTimers) }

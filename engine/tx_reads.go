@@ -1,0 +1,65 @@
+package engine
+
+import (
+	"ketch/engine/kernel"
+	"ketch/internal/dom"
+	"ketch/internal/fault"
+)
+
+// Run returns a work item or an instance of a composite task, live or closed.
+func (tx *Tx) Run(key Key) (*kernel.Run, error) {
+	run, err := tx.reader().Run(key.Local())
+	if err == nil && run == nil {
+		err = fault.NotFound("there is no work item %s", key)
+	}
+	return run, err
+}
+
+// LiveRuns lists all that waits in the case, in the order of its making.
+func (tx *Tx) LiveRuns() ([]*kernel.Run, error) { return tx.reader().allLiveRuns() }
+
+// Net returns a net instance.
+func (tx *Tx) Net(key Key) (*kernel.NetInstance, error) {
+	net, err := tx.reader().Net(key.Local())
+	if err == nil && net == nil {
+		err = fault.NotFound("there is no net instance %s", key)
+	}
+	return net, err
+}
+
+// ActivityInstance returns an activity instance, active or closed.
+func (tx *Tx) ActivityInstance(key Key) (*kernel.ActivityInstance, error) {
+	instance, err := tx.reader().ActivityInstance(key.Local())
+	if err == nil && instance == nil {
+		err = fault.NotFound("there is no activity instance %s", key)
+	}
+	return instance, err
+}
+
+// Timers lists the timers of a run or a net instance.
+func (tx *Tx) Timers(owner Key) ([]*kernel.Timer, error) { return tx.reader().Timers(owner.Local()) }
+
+// Variables lists the variables that a net instance or an activity instance itself holds.
+func (tx *Tx) Variables(scope Key) ([]kernel.Variable, error) {
+	return tx.reader().Variables(scope.Local())
+}
+
+// Root returns the key of the root net instance, the scope of the case's variables.
+func (tx *Tx) Root() Key { return tx.state.ID.Key(kernel.Root) }
+
+// Data returns the variables visible in a scope, as one document.
+func (tx *Tx) Data(scope Key) (*dom.Node, error) { return tx.newStep().Data(scope.Local()) }
+
+// Output returns the case's result.
+func (tx *Tx) Output() (*dom.Node, error) { return tx.newStep().Output() }
+
+// PreviewInput returns a work item's input or, before it is started, what that would be now.
+func (tx *Tx) PreviewInput(item Key) (*dom.Node, error) {
+	return tx.newStep().PreviewInput(item.Local())
+}
+
+// Performer evaluates the performer of an XPDL activity.
+func (tx *Tx) Performer(item Key) (string, error) { return tx.newStep().Performer(item.Local()) }
+
+// CanAddInstance returns why AddInstance would be refused, or nil.
+func (tx *Tx) CanAddInstance(item Key) error { return tx.newStep().CanAddInstance(item.Local()) }
