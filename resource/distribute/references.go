@@ -1,0 +1,93 @@
+package distribute
+
+import (
+	"cmp"
+	"iter"
+	"slices"
+
+	"ketch/engine/model"
+	"ketch/resource/org"
+)
+
+// ManualTasks yields the tasks of a process whose work items are for people.
+func ManualTasks(process *model.Process) iter.Seq[*model.Task] {
+	return func(yield func(*model.Task) bool) {
+		for _, net := range process.Nets {
+			for _, task := range net.Tasks {
+				if task.Work != nil && !task.Work.Automated && !yield(task) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// Reference is somebody or something that a specification names, with the tasks that name it.
+type Reference struct {
+	ID    org.ID // as the file has it
+	Name  string // only XPDL gives one
+	Kind  org.Kind
+	Tasks []*model.Task
+}
+
+// References lists what a process needs from the organisation, in order of first use.
+func References(process *model.Process) []*Reference {
+	var references []*Reference
+	for task := range ManualTasks(process) {
+		for _, named := range Parse(process, task).references() {
+			i := slices.IndexFunc(references, func(r *Reference) bool { return r.ID == named.ID })
+			if i < 0 {
+				i, references = len(references), append(references, &named)
+			}
+			if !slices.Contains(references[i].Tasks, task) {
+				references[i].Tasks = append(references[i].Tasks, task)
+			}
+		}
+	}
+	return references
+}
+
+func (m *Map) references() (references []Reference) {
+	for _, id := range m.Participants {
+		references = append(references, Reference{ID: id, Kind: org.KindParticipant})
+	}
+	for _, id := range m.Roles {
+		references = append(references, Reference{ID: id, Kind: org.KindRole})
+	}
+	for _, secondary := range m.Secondary {
+		references = append(references, Reference{ID: secondary.ID, Kind: secondary.Kind})
+	}
+	if p := m.Performer; p != nil && p.Expression == nil && !IsSystem(p) {
+		references = append(references, ReferenceTo(p))
+	}
+	return references
+}
+
+// IsSystem reports whether an activity is one that no person was meant to do, and so falls to administrators.
+func IsSystem(p *model.Performer) bool { return p != nil && p.Kind == "SYSTEM" }
+
+var performerKinds = map[string]org.Kind{"HUMAN": org.KindParticipant, "ORGANIZATIONAL_UNIT": org.KindGroup}
+
+// ReferenceTo describes an XPDL performer.
+func ReferenceTo(p *model.Performer) Reference {
+	kind, known := performerKinds[p.Kind]
+	if !known {
+		kind = org.KindRole
+	}
+	return Reference{ID: org.ID(p.ID), Name: cmp.Or(p.Name, p.ID), Kind: kind}
+}
+
+// Warnings lists the rules of a process's resourcing that cannot be followed as written.
+func Warnings(process *model.Process) (warnings []model.Message) {
+	for task := range ManualTasks(process) {
+		for _, text := range Parse(process, task).Warnings {
+			warnings = append(warnings, WarningAbout(task, text))
+		}
+	}
+	return warnings
+}
+
+// WarningAbout places a warning at a task.
+func WarningAbout(task *model.Task, text string) model.Message {
+	return model.Message{Severity: model.Warning, Line: task.Line, Net: task.Net.ID, Task: task.ID, Text: text}
+}
