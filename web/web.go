@@ -68,6 +68,8 @@ func newServer(config Config) *server {
 	s.routeSignIn()
 	s.routePassword()
 	s.routePeople()
+	s.routeOrg()
+	s.routeAccount()
 	s.listed = s.menuRoutes()
 	return s
 }

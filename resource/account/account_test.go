@@ -45,7 +45,7 @@ func check(t *testing.T, what string, err, want error) {
 
 func errOf[T any](_ T, err error) error { return err }
 
-// person adds someone whose password is their user id and "'s password".
+// person adds someone whose password is their user name and "'s password".
 func (f fixture) person(user string) *org.Participant {
 	p := must(f.directory.CreateParticipant(f.t.Context(), org.System, org.NewParticipant(user)))
 	check(f.t, "set password", f.SetPassword(f.t.Context(), org.System, p.ID, user+"'s password"), nil)

@@ -10,7 +10,7 @@ import (
 	"ketch/resource/org"
 )
 
-// AdminUserID is the user id of the first administrator.
+// AdminUserID is the user name of the first administrator.
 const AdminUserID = "admin"
 
 // firstAdminID is fixed, so that a first administrator who was renamed or removed is not made again.
@@ -57,7 +57,7 @@ func (s *Service) firstAdministrator(ctx context.Context) (*org.Participant, err
 		if !errors.Is(err, fault.ErrInvalid) {
 			return admin, err
 		}
-		// Another replica was first, or the organisation came with that user id.
+		// Another replica was first, or the organisation came with that user name.
 		if err := s.directory.Refresh(ctx); err != nil {
 			return nil, err
 		}

@@ -70,7 +70,7 @@ func (s *Service) chosenSecret(ctx context.Context, person *org.Participant, cho
 	case length > MaxPassword:
 		return secret{}, fault.Invalid("the password must have at most %d characters", MaxPassword)
 	case org.UserKey(chosen) == org.UserKey(person.UserID):
-		return secret{}, fault.Invalid("the password must not be the user id")
+		return secret{}, fault.Invalid("the password must not be the user name")
 	}
 	stored, err := s.readPassword(ctx, person.ID)
 	if err != nil {

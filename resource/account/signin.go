@@ -14,7 +14,7 @@ import (
 
 var (
 	// errWrongPassword is also the answer for a user who does not exist.
-	errWrongPassword = fault.Unauthenticated("the user id or the password is wrong")
+	errWrongPassword = fault.Unauthenticated("the user name or the password is wrong")
 	errProvisional   = fault.Unauthenticated("this password came from an import; sign in on Ketch's page once and choose a new one")
 )
 
@@ -112,7 +112,7 @@ func (s *Service) verify(ctx context.Context, user, digest, remoteAddr string) (
 	return person, stored, err
 }
 
-// passwordOf reads again if the first reading shows that the user id has changed hands on another replica.
+// passwordOf reads again if the first reading shows that the user name has changed hands on another replica.
 func (s *Service) passwordOf(ctx context.Context, user string) (stored password, err error) {
 	for read := org.System.ID; ; {
 		id, err := s.directory.Find(ctx, org.KindParticipant, user)

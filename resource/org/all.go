@@ -11,7 +11,7 @@ func allIDs(db *gorm.DB, kind Kind) (ids []ID, err error) {
 	return ids, err
 }
 
-// AllParticipants returns everyone, by user id, without filling the cache.
+// AllParticipants returns everyone, by user name, without filling the cache.
 func (d *Directory) AllParticipants(ctx context.Context, actor Actor) ([]*Participant, error) {
 	if err := actor.RequireAdmin("list people"); err != nil {
 		return nil, err

@@ -2,7 +2,7 @@ package org
 
 import (
 	"context"
-	"math"
+	"strconv"
 	"strings"
 	"time"
 
@@ -52,19 +52,23 @@ func (e *edit) audit(acts ...Act) error {
 // AuditQuery selects a page of the audit log.
 type AuditQuery struct {
 	Actor, Subject ID
-	Before         int64 // what the last page gave as next; 0 for the newest
+	After          string // the Next of the page before
 	Limit          int
 }
 
-// AuditLog lists acts, newest first. next is 0 after the last page.
-func (d *Directory) AuditLog(ctx context.Context, actor Actor, q AuditQuery) (entries []AuditEntry, next int64, err error) {
+// AuditLog lists acts, newest first.
+func (d *Directory) AuditLog(ctx context.Context, actor Actor, q AuditQuery) (page Page[AuditEntry], err error) {
 	if err := actor.RequireAdmin("read the audit log"); err != nil || !storable(string(q.Actor+q.Subject)) {
-		return nil, 0, err
+		return page, err
 	}
-	if q.Before == 0 {
-		q.Before = math.MaxInt64
+	query := d.db.Read(ctx).Table("audit_log")
+	if q.After != "" {
+		last, err := strconv.ParseInt(q.After, 10, 64)
+		if err != nil {
+			return page, errCursor
+		}
+		query = query.Where("id < ?", last)
 	}
-	query := d.db.Read(ctx).Table("audit_log").Where("id < ?", q.Before)
 	if q.Actor != "" {
 		query = query.Where("actor_id = ?", q.Actor)
 	}
@@ -80,15 +84,15 @@ func (d *Directory) AuditLog(ctx context.Context, actor Actor, q AuditQuery) (en
 	}
 	limit := pageSize(q.Limit)
 	if err := query.Order("id DESC").Limit(limit + 1).Find(&rows).Error; err != nil {
-		return nil, 0, err
+		return page, err
 	}
 	if len(rows) > limit {
-		rows, next = rows[:limit], rows[limit-1].ID
+		rows, page.Next = rows[:limit], strconv.FormatInt(rows[limit-1].ID, 10)
 	}
 	for _, row := range rows {
-		entries = append(entries, AuditEntry{row.ID, row.At.Time(), row.ActorID, row.Actor, row.Via, row.Act})
+		page.Items = append(page.Items, AuditEntry{row.ID, row.At.Time(), row.ActorID, row.Actor, row.Via, row.Act})
 	}
-	return entries, next, nil
+	return page, nil
 }
 
 // differences collects what an edit changed, for an act's detail.

@@ -46,7 +46,7 @@ type CalendarEntry struct {
 	Status     CalendarStatus
 	Workload   int    // in percent; 0 means 100
 	Substitute ID     // of an absent person
-	Agent      string // who made it; the actor's user id unless an administrator says otherwise
+	Agent      string // who made it; the actor's user name unless an administrator says otherwise
 	Comment    string
 }
 

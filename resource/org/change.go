@@ -27,6 +27,8 @@ type edit struct {
 	now store.Time
 }
 
+const manyPeople = 1000
+
 // change runs work, brings the audiences of the people it touched up to date, and commits.
 func (d *Directory) change(ctx context.Context, actor Actor, work func(*edit) error) error {
 	// Once begun it goes on, so that what was committed is always announced.
@@ -38,6 +40,12 @@ func (d *Directory) change(ctx context.Context, actor Actor, work func(*edit) er
 			return err
 		}
 		e.Affected = sortedSet(e.Affected)
+		// Until it has seen the new rows, PostgreSQL would plan as if the tables were still small.
+		if len(e.Affected) >= manyPeople && d.db.IsPostgres() {
+			if err := tx.Exec("ANALYZE org_entities, org_terms, participants, org_memberships, audit_log").Error; err != nil {
+				return err
+			}
+		}
 		return refreshMembers(tx, e.Affected)
 	})
 	if err != nil {

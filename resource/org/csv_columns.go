@@ -29,8 +29,8 @@ func textColumn(field func(*Participant) *string) func(*Participant, string) err
 }
 
 var (
-	// The user id finds the person, and so sets nothing.
-	userIDColumn   = &column{name: "User id", aliases: "user username login loginname account accountname samaccountname uid"}
+	// The user name finds the person, and so sets nothing.
+	userIDColumn   = &column{name: "User name", aliases: "user userid login loginname account accountname samaccountname uid"}
 	emailColumn    = &column{name: "Email", aliases: "mail emailaddress workemail", set: textColumn(func(p *Participant) *string { return &p.Email })}
 	fullNameColumn = &column{name: "Name", aliases: "fullname displayname", set: setFullName}
 	firstColumn    = &column{name: "First name", aliases: "first givenname forename", set: textColumn(func(p *Participant) *string { return &p.FirstName })}
@@ -93,7 +93,7 @@ func readPeopleSheet(file []byte) (*peopleSheet, error) {
 	}
 	table, err := sheet.Read(file, func(text string) bool { return columnFor(text) != nil }, MaxSheetRows)
 	if errors.Is(err, sheet.ErrNoHeader) {
-		return nil, fault.Invalid("the file has no header row; it needs one such as: User id, First name, Last name, Email, Roles")
+		return nil, fault.Invalid("the file has no header row; it needs one such as: User name, First name, Last name, Email, Roles")
 	} else if err != nil {
 		return nil, err
 	}
@@ -115,7 +115,7 @@ func readPeopleSheet(file []byte) (*peopleSheet, error) {
 	}
 	switch {
 	case !s.has(userIDColumn) && !s.has(emailColumn):
-		return nil, fault.Invalid("line %d: the header needs a column \"User id\" or \"Email\", to tell people apart", table.Header.Line)
+		return nil, fault.Invalid("line %d: the header needs a column \"User name\" or \"Email\", to tell people apart", table.Header.Line)
 	case len(table.Rows) == 0:
 		return nil, fault.Invalid("the file has a header but no people")
 	}
@@ -131,7 +131,7 @@ func (s *peopleSheet) cell(row sheet.Row, c *column) string {
 	return ""
 }
 
-// userID is the email address in a sheet that has no column of user ids.
+// userID is the email address in a sheet that has no column of user names.
 func (s *peopleSheet) userID(row sheet.Row) string {
 	if s.has(userIDColumn) {
 		return s.cell(row, userIDColumn)

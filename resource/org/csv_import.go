@@ -27,7 +27,7 @@ const (
 type PlannedRow struct {
 	Line    int
 	Outcome Outcome
-	// Person is as they will be. Of a row that fails, only the user id can be relied on.
+	// Person is as they will be. Of a row that fails, only the user name can be relied on.
 	Person *Participant
 	// Detail is what changes, or what is wrong.
 	Detail string
@@ -109,7 +109,7 @@ type planner struct {
 	named  map[nameKey]ID
 	people map[ID]*Participant
 	labels map[ID]*label
-	lines  map[nameKey]int // on which each user id first stands
+	lines  map[nameKey]int // on which each user name first stands
 }
 
 func planPeople(db *gorm.DB, s *peopleSheet) (*PeoplePlan, error) {
@@ -156,7 +156,7 @@ func (p *planner) read(db *gorm.DB) (err error) {
 		return err
 	}
 	for _, person := range p.people {
-		held = append(held, person.memberships()...)
+		held = append(held, person.Memberships()...)
 	}
 	p.labels, err = readLabels(db, sortedSet(held))
 	return err
@@ -189,11 +189,11 @@ func (p *planner) fill(person *Participant, row sheet.Row) error {
 	case len(row.Cells) > len(p.Header.Cells):
 		return fmt.Errorf("%q stands to the right of the last column; a cell that holds the separator needs quotation marks", row.Cells[len(row.Cells)-1])
 	case key.key == "":
-		return fault.Invalid("the row has no user id")
+		return fault.Invalid("the row has no user name")
 	case roundedNumber.MatchString(person.UserID):
-		return fmt.Errorf("the spreadsheet has rounded the user id to %s; format the column as text", person.UserID)
+		return fmt.Errorf("the spreadsheet has rounded the user name to %s; format the column as text", person.UserID)
 	case p.lines[key] != 0:
-		return fmt.Errorf("the user id %q is also on line %d", person.UserID, p.lines[key])
+		return fmt.Errorf("the user name %q is also on line %d", person.UserID, p.lines[key])
 	}
 	p.lines[key] = row.Line
 	for _, c := range columns {

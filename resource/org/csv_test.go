@@ -21,7 +21,7 @@ func describe(plan *org.PeoplePlan) (rows []string) {
 
 func TestSheetsAsTheyAreSaved(t *testing.T) {
 	f := onSQLite(t)
-	const clean = "User id,First name,Last name,Hourly rate,Roles\nzm,Zoë,Müller,1200.50,Clerk\n"
+	const clean = "User name,First name,Last name,Hourly rate,Roles\nzm,Zoë,Müller,1200.50,Clerk\n"
 	want := []string{"zm new: first name: Zoë; last name: Müller; hourly rate: 1200.50; gained role Clerk"}
 	for name, file := range map[string]string{
 		"clean":            clean,
@@ -44,7 +44,7 @@ func TestSheetsAsTheyAreSaved(t *testing.T) {
 		"":                "no header",
 		"ann,Ann,Lee":     "no header",
 		"PK\x03\x04":      "workbook",
-		"name\nAnn":       `line 1: the header needs a column "User id"`,
+		"name\nAnn":       `line 1: the header needs a column "User name"`,
 		"user,login\na,b": "both for",
 		"user\n":          "no people",
 		"user\na\n\"b\nc": "line 3 has a quotation mark",
@@ -65,12 +65,12 @@ func TestImportPeople(t *testing.T) {
 			"ann unchanged: ",
 			"bob changed: email: b@example.com; lost role Clerk; gained role Buyer; gained role Staff",
 			"eve new: gained role Buyer; gained role Clerk",
-			`Eve error: the user id "Eve" is also on line 4`,
-			" error: the row has no user id",
+			`Eve error: the user name "Eve" is also on line 4`,
+			" error: the row has no user name",
 			`fay error: "fay" is not an email address`,
 			`gus error: column "rate": the hourly rate "1.200" could be read in two ways; write it with two decimals or without a mark`,
 			`hal error: "5" stands to the right of the last column; a cell that holds the separator needs quotation marks`,
-			"1.2E+11 error: the spreadsheet has rounded the user id to 1.2E+11; format the column as text",
+			"1.2E+11 error: the spreadsheet has rounded the user name to 1.2E+11; format the column as text",
 		})
 		check(t, "import", errOf(f.ImportPeople(ctx, org.System, []byte(bad))), fault.ErrInvalid, "6 of the rows", "line 5")
 		check(t, "nothing was added", errOf(f.Find(ctx, org.KindRole, "Buyer")), fault.ErrNotFound)

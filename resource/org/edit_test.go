@@ -54,7 +54,7 @@ func TestRemovingAPerson(t *testing.T) {
 		same(t, "missing", must(f.Missing(ctx, ids("ann bob nobody"))), ids("bob nobody"))
 		same(t, "search", must(f.PickPeople(ctx, org.System, org.Query{Text: "bob"})).Items, nil)
 		check(t, "lookup", errOf(f.ParticipantByUserID(ctx, "bob")), fault.ErrNotFound)
-		check(t, "the user id is free", errOf(f.CreateParticipant(ctx, org.System, org.NewParticipant("Bob"))), nil)
+		check(t, "the user name is free", errOf(f.CreateParticipant(ctx, org.System, org.NewParticipant("Bob"))), nil)
 	})
 }
 
@@ -79,15 +79,15 @@ func TestBadFieldsAreRefused(t *testing.T) {
 		ctx := t.Context()
 		f.company()
 		for words, p := range map[string]org.Participant{
-			"needs a user id":  {UserID: "  "},
-			"someone else has": {UserID: "ANN"},
-			"already has the":  {UserID: "x", ID: "Clerk"},
-			"not an email":     {UserID: "x", Email: "x@example.com\r\nBcc: y@example.com"},
-			"not a time zone":  {UserID: "x", TimeZone: "../etc"},
-			"not text":         {UserID: "x", Notes: "a\x00"},
-			"longer than":      {UserID: "x", LastName: strings.Repeat("x", 201)},
-			"no role":          {UserID: "x", Roles: ids("Law")},
-			"work limit":       {UserID: "x", WorkLimit: -1},
+			"needs a user name": {UserID: "  "},
+			"someone else has":  {UserID: "ANN"},
+			"already has the":   {UserID: "x", ID: "Clerk"},
+			"not an email":      {UserID: "x", Email: "x@example.com\r\nBcc: y@example.com"},
+			"not a time zone":   {UserID: "x", TimeZone: "../etc"},
+			"not text":          {UserID: "x", Notes: "a\x00"},
+			"longer than":       {UserID: "x", LastName: strings.Repeat("x", 201)},
+			"no role":           {UserID: "x", Roles: ids("Law")},
+			"work limit":        {UserID: "x", WorkLimit: -1},
 		} {
 			check(t, words, errOf(f.CreateParticipant(ctx, org.System, p)), fault.ErrInvalid, words)
 		}
@@ -145,7 +145,7 @@ func TestOnlyAdministratorsAdminister(t *testing.T) {
 			"take over":        errOf(f.SaveCalendarEntry(ctx, actor, takeOver)),
 			"read another's":   errOf(f.GetCalendarEntry(ctx, actor, away.ID)),
 			"remove another's": f.RemoveCalendarEntry(ctx, actor, away.ID),
-			"audit log":        func() error { _, _, err := f.AuditLog(ctx, actor, org.AuditQuery{}); return err }(),
+			"audit log":        errOf(f.AuditLog(ctx, actor, org.AuditQuery{})),
 		} {
 			check(t, what, err, want)
 		}
@@ -164,14 +164,13 @@ func TestAuditLog(t *testing.T) {
 		must(f.UpdateParticipant(ctx, actor, "bob", func(p *org.Participant) { p.Roles, p.Privileges = ids("Staff"), p.Privileges|org.ManageCases }))
 		check(t, "a refused act", f.Join(ctx, actor, "bob", org.KindRole, "none"), fault.ErrInvalid)
 
-		entries, next, err := f.AuditLog(ctx, actor, org.AuditQuery{Subject: "bob", Limit: 1})
-		check(t, "read", err, nil)
-		same(t, "newest", entries, []org.AuditEntry{{ID: next, At: monday, ActorID: "ann", Actor: "ann", Via: "editor", Act: org.Act{
+		page := must(f.AuditLog(ctx, actor, org.AuditQuery{Subject: "bob", Limit: 1}))
+		same(t, "newest", page.Items, []org.AuditEntry{{ID: page.Items[0].ID, At: monday, ActorID: "ann", Actor: "ann", Via: "editor", Act: org.Act{
 			Action: "changed person", SubjectID: "bob", Subject: "bob", Detail: "may manage cases; lost role Clerk; gained role Staff",
 		}}})
-		entries, next, _ = f.AuditLog(ctx, actor, org.AuditQuery{Subject: "bob", Before: next})
-		if len(entries) != 1 || entries[0].Action != "added person" || next != 0 {
-			t.Errorf("the last page is %+v, then %d", entries, next)
+		page = must(f.AuditLog(ctx, actor, org.AuditQuery{Subject: "bob", After: page.Next}))
+		if len(page.Items) != 1 || page.Items[0].Action != "added person" || page.Next != "" {
+			t.Errorf("the last page is %+v", page)
 		}
 	})
 }

@@ -21,7 +21,7 @@ func (d *Directory) Participant(ctx context.Context, id ID) (*Participant, error
 	return people[0], nil
 }
 
-// ParticipantByUserID returns the person with a user id in any letter case, or fault.ErrNotFound.
+// ParticipantByUserID returns the person with a user name in any letter case, or fault.ErrNotFound.
 func (d *Directory) ParticipantByUserID(ctx context.Context, userID string) (*Participant, error) {
 	id, err := d.Find(ctx, KindParticipant, userID)
 	if err != nil {
@@ -110,7 +110,7 @@ func keyOf(kind Kind, name string) nameKey {
 	return nameKey{kind, Key(name)}
 }
 
-// Find returns the id that has a name, which for a participant is the user id,
+// Find returns the id that has a name, which for a participant is the user name,
 // in any letter case; or fault.ErrNotFound.
 func (d *Directory) Find(ctx context.Context, kind Kind, name string) (id ID, err error) {
 	if key := keyOf(kind, name); checkText("", "", name, 2*MaxName) == nil {
@@ -120,7 +120,7 @@ func (d *Directory) Find(ctx context.Context, kind Kind, name string) (id ID, er
 	case err != nil || id != "":
 		return id, err
 	case kind == KindParticipant:
-		return "", fault.NotFound("nobody has the user id %q", name)
+		return "", fault.NotFound("nobody has the user name %q", name)
 	}
 	return "", fault.NotFound("there is no %s named %q", kind.Noun(), name)
 }

@@ -29,7 +29,7 @@ type Participant struct {
 	Roles, Positions, Capabilities []ID `gorm:"-"`
 }
 
-// Name is what to call the person: their full name or, failing that, their user id.
+// Name is what to call the person: their full name or, failing that, their user name.
 func (p *Participant) Name() string {
 	return cmp.Or(strings.TrimSpace(p.FirstName+" "+p.LastName), p.UserID)
 }
@@ -39,6 +39,11 @@ func (p *Participant) Can(privilege Privilege) bool { return p.Admin || p.Privil
 
 // HeldKinds are the kinds of which a person can be a direct member.
 var HeldKinds = []Kind{KindRole, KindPosition, KindCapability}
+
+// Field names the field of Participant that lists one of the HeldKinds, as a FieldError does.
+func (k Kind) Field() string {
+	return map[Kind]string{KindRole: "Roles", KindPosition: "Positions", KindCapability: "Capabilities"}[k]
+}
 
 // Held points at the person's list of one of the HeldKinds.
 func (p *Participant) Held(kind Kind) *[]ID {
@@ -52,7 +57,8 @@ func (p *Participant) Held(kind Kind) *[]ID {
 	}
 }
 
-func (p *Participant) memberships() []ID { return slices.Concat(p.Roles, p.Positions, p.Capabilities) }
+// Memberships returns the person's roles, positions and capabilities together.
+func (p *Participant) Memberships() []ID { return slices.Concat(p.Roles, p.Positions, p.Capabilities) }
 
 func (p *Participant) clone() *Participant {
 	c := *p
@@ -69,7 +75,7 @@ const (
 // clean puts the fields in their stored form, and checks all that needs no other row.
 func (p *Participant) clean() error {
 	err := cmp.Or(
-		cleanLine("UserID", "user id", &p.UserID), cleanLine("FirstName", "first name", &p.FirstName),
+		cleanLine("UserID", "user name", &p.UserID), cleanLine("FirstName", "first name", &p.FirstName),
 		cleanLine("LastName", "last name", &p.LastName), cleanLine("Email", "email address", &p.Email),
 		cleanText("Description", "description", &p.Description), cleanText("Notes", "note", &p.Notes),
 		cleanLine("TimeZone", "time zone", &p.TimeZone), checkEmail(p.Email), checkTimeZone(p.TimeZone))
@@ -80,7 +86,7 @@ func (p *Participant) clean() error {
 	case err != nil:
 		return err
 	case p.UserID == "":
-		return invalid("UserID", "a person needs a user id")
+		return invalid("UserID", "a person needs a user name")
 	case p.HourlyRate < 0 || p.HourlyRate > maxHourlyRate:
 		return invalid("HourlyRate", "the hourly rate must be from 0 to %d", maxHourlyRate/100)
 	case p.WorkLimit < 0 || p.WorkLimit > maxWorkLimit:

@@ -101,8 +101,6 @@ func (e *edit) participant(id ID) (*Participant, error) {
 	return found[id], err
 }
 
-var heldFields = map[Kind]string{KindRole: "Roles", KindPosition: "Positions", KindCapability: "Capabilities"}
-
 func (e *edit) saveParticipant(action string, before, after *Participant) error {
 	if err := after.clean(); err != nil {
 		return err
@@ -110,16 +108,16 @@ func (e *edit) saveParticipant(action string, before, after *Participant) error 
 	if other, err := findID(e.tx, KindParticipant, UserKey(after.UserID)); err != nil {
 		return err
 	} else if other != "" && other != after.ID {
-		return invalid("UserID", "someone else has the user id %q", after.UserID)
+		return invalid("UserID", "someone else has the user name %q", after.UserID)
 	}
-	labels, err := readLabels(e.tx, append(before.memberships(), after.memberships()...))
+	labels, err := readLabels(e.tx, append(before.Memberships(), after.Memberships()...))
 	if err != nil {
 		return err
 	}
 	for _, kind := range HeldKinds {
 		for _, id := range *after.Held(kind) {
 			if !labels[id].is(kind) {
-				return invalid(heldFields[kind], "%v", noSuch(kind, id))
+				return invalid(kind.Field(), "%v", noSuch(kind, id))
 			}
 		}
 	}
@@ -152,7 +150,7 @@ func errOnlyAdministrator(p *Participant) error {
 }
 
 func participantDifferences(before, after *Participant, labels map[ID]*label) (d differences) {
-	d.value("user id", before.UserID, after.UserID)
+	d.value("user name", before.UserID, after.UserID)
 	d.value("first name", before.FirstName, after.FirstName)
 	d.value("last name", before.LastName, after.LastName)
 	d.value("email", before.Email, after.Email)
@@ -167,7 +165,7 @@ func participantDifferences(before, after *Participant, labels map[ID]*label) (d
 	d.note(before.EmailOnOffer != after.EmailOnOffer || before.EmailOnAllocation != after.EmailOnAllocation, "mail preferences")
 	d.note(before.Description != after.Description, "description")
 	d.note(before.Notes != after.Notes, "notes")
-	had, has := before.memberships(), after.memberships()
+	had, has := before.Memberships(), after.Memberships()
 	return slices.Concat(d, onlyIn(had, has, "lost", labels), onlyIn(has, had, "gained", labels))
 }
 

@@ -25,7 +25,7 @@ func pageSize(asked int) int {
 
 // Query asks for a page of a search.
 type Query struct {
-	// Text is the beginnings of words of the name, user id or code, in any order
+	// Text is the beginnings of words of the name, user name or code, in any order
 	// and letter case; or the beginning of an email address with its @. Empty finds all.
 	Text  string
 	After string // the Next of the page before
@@ -84,7 +84,7 @@ type Person struct {
 	Name, UserID string
 }
 
-// PickPeople searches names and user ids, for choosing someone. Anyone who is signed in may.
+// PickPeople searches names and user names, for choosing someone. Anyone who is signed in may.
 func (d *Directory) PickPeople(ctx context.Context, actor Actor, q Query) (Page[Person], error) {
 	if err := actor.RequireSignedIn(); err != nil {
 		return Page[Person]{}, err
@@ -101,7 +101,7 @@ func (d *Directory) PickPeople(ctx context.Context, actor Actor, q Query) (Page[
 	return page, err
 }
 
-// ResolvePerson returns the one person whom typed text means: a user id, or else enough of a name.
+// ResolvePerson returns the one person whom typed text means: a user name, or else enough of a name.
 func (d *Directory) ResolvePerson(ctx context.Context, actor Actor, text string) (Person, error) {
 	found, err := d.PickPeople(ctx, actor, Query{Text: text, Limit: 5})
 	if err != nil {
@@ -114,7 +114,7 @@ func (d *Directory) ResolvePerson(ctx context.Context, actor Actor, text string)
 	}
 	switch {
 	case len(found.Items) == 0 || len(splitWords(text)) == 0:
-		return Person{}, fault.Invalid("nobody has the name or user id %q", text)
+		return Person{}, fault.Invalid("nobody has the name or user name %q", text)
 	case len(found.Items) == 1:
 		return found.Items[0], nil
 	}
@@ -122,7 +122,7 @@ func (d *Directory) ResolvePerson(ctx context.Context, actor Actor, text string)
 	for _, p := range found.Items {
 		options = append(options, p.UserID+" ("+p.Name+")")
 	}
-	return Person{}, fault.Invalid("%q could be several people; type a user id, such as %s", text, strings.Join(options, ", "))
+	return Person{}, fault.Invalid("%q could be several people; type a user name, such as %s", text, strings.Join(options, ", "))
 }
 
 var escapeLike = strings.NewReplacer(`\`, `\\`, "%", `\%`, "_", `\_`)

@@ -34,13 +34,13 @@ func invalid(field, format string, args ...any) error {
 	return &FieldError{field, fmt.Sprintf(format, args...)}
 }
 
-// Key is the form in which names and user ids are compared: without letter
+// Key is the form in which names and user names are compared: without letter
 // case, and whichever way an accent or a space was typed.
 func Key(name string) string {
 	return norm.NFC.String(cases.Fold().String(strings.Join(strings.Fields(name), " ")))
 }
 
-// UserKey is Key for a user id, in which a space stands for an underscore as it does in YAWL.
+// UserKey is Key for a user name, in which a space stands for an underscore as it does in YAWL.
 func UserKey(userID string) string { return strings.ReplaceAll(Key(userID), " ", "_") }
 
 // storable reports whether both databases, and XML, can hold the text.

@@ -41,7 +41,7 @@ type backup struct {
 	notes   notes
 }
 
-// record is one entry of the file. A participant's Entity has only the id, and the user id as its name.
+// record is one entry of the file. A participant's Entity has only the id, and the user name as its name.
 type record struct {
 	*Entity
 	person *Participant

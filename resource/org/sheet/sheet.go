@@ -1,5 +1,5 @@
-// Package sheet reads a table that a spreadsheet saved as CSV, in whichever of
-// the usual encodings and with whichever separator. It knows nothing of what the columns mean.
+// Package sheet reads a table that a spreadsheet saved as CSV, in whichever of the usual
+// encodings and with whichever separator, and writes one. It knows nothing of what the columns mean.
 package sheet
 
 import (

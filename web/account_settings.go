@@ -1,0 +1,57 @@
+package web
+
+import (
+	"github.com/a-h/templ"
+
+	"ketch/resource/org"
+	"ketch/templates"
+)
+
+func (s *server) routeAccount() {
+	s.get(templates.AccountPath, participants, s.showPreferences).inMenu(personalMenu, 10, templates.Link{Label: "Settings", Icon: "settings"})
+	s.post(templates.AccountPath, participants, s.savePreferences)
+	s.get(templates.AbsencesPath, participants, s.showAbsences)
+	s.post(templates.AbsencesPath, participants, s.addAbsence)
+	s.post(templates.AbsencesPath+"/:id/remove", participants, s.removeCalendarEntry(templates.AbsencesPath))
+	s.get(templates.TokensPath, participants, s.showTokens)
+	s.post(templates.TokensPath, participants, s.createToken)
+	s.post(templates.TokensPath+"/:id/revoke", participants, s.revokeToken)
+}
+
+func preferencesPage(c *request, typed templates.Typed) (templ.Component, error) {
+	names, err := c.heldNames(c.actor.Participant)
+	return templates.PreferencesPage(typed, c.actor.Participant, names), err
+}
+
+func (s *server) showPreferences(c *request) error {
+	return c.showForm(preferencesPage, personValues(c.actor.Participant, nil))
+}
+
+func (s *server) savePreferences(c *request) error {
+	err := s.Directory.SetPreferences(c.ctx, c.actor, org.Preferences{
+		TimeZone: c.field("TimeZone"), EmailOnOffer: c.form().Has("EmailOnOffer"), EmailOnAllocation: c.form().Has("EmailOnAllocation"),
+	})
+	if err != nil {
+		return c.refuseForm(preferencesPage, err)
+	}
+	return c.done(templates.AccountPath, "Saved your preferences.")
+}
+
+func (s *server) absencesPage(c *request, typed templates.Typed) (templ.Component, error) {
+	v, err := s.calendarView(c, typed, c.actor.ID)
+	return templates.AbsencesPage(v), err
+}
+
+func (s *server) showAbsences(c *request) error { return c.showForm(s.absencesPage, nil) }
+
+func (s *server) addAbsence(c *request) error {
+	entry, err := postedCalendarEntry(c)
+	if err == nil {
+		entry.Resource, entry.Status = c.actor.ID, org.Absent
+		_, err = s.Directory.SaveCalendarEntry(c.ctx, c.actor, entry)
+	}
+	if err != nil {
+		return c.refuseForm(s.absencesPage, err)
+	}
+	return c.done(templates.AbsencesPath, "Added your absence.")
+}

@@ -1,0 +1,29 @@
+package web
+
+import (
+	"cmp"
+	"strings"
+
+	"ketch/resource/org"
+	"ketch/templates"
+)
+
+func (s *server) showAuditLog(c *request) error {
+	q := org.AuditQuery{Actor: org.ID(c.query("actor")), Subject: org.ID(c.query("subject")), After: c.query("after")}
+	page, err := s.Directory.AuditLog(c.ctx, c.actor, q)
+	if err != nil {
+		return err
+	}
+	names, err := s.Directory.Names(c.ctx, []org.ID{q.Actor, q.Subject})
+	if err != nil {
+		return err
+	}
+	var filter []string
+	if q.Actor != "" {
+		filter = append(filter, "by "+cmp.Or(names[q.Actor], string(q.Actor)))
+	}
+	if q.Subject != "" {
+		filter = append(filter, "about "+cmp.Or(names[q.Subject], org.CalendarGroups[q.Subject], string(q.Subject)))
+	}
+	return c.render(templates.AuditPage(page.Items, page.Next, strings.Join(filter, " ")))
+}

@@ -1,0 +1,117 @@
+package web
+
+import (
+	"cmp"
+	"maps"
+	"strconv"
+	"time"
+
+	"github.com/a-h/templ"
+
+	"ketch/internal/fault"
+	"ketch/resource/org"
+	"ketch/templates"
+)
+
+func (s *server) showCalendar(c *request) error {
+	values := map[string][]string{"Resource": {c.query("for")}}
+	if people, err := s.Directory.Participants(c.ctx, []org.ID{org.ID(c.query("for"))}); err != nil {
+		return err
+	} else if len(people) == 1 {
+		values["Person"] = []string{people[0].UserID}
+	}
+	return c.showForm(s.calendarPage, values)
+}
+
+func (s *server) calendarPage(c *request, typed templates.Typed) (templ.Component, error) {
+	v, err := s.calendarView(c, typed, org.ID(c.query("for")))
+	if err != nil {
+		return nil, err
+	}
+	assets, err := s.Directory.SearchEntities(c.ctx, c.actor, org.KindAsset, org.Query{Limit: org.MaxPageSize})
+	v.Assets = assets.Items
+	return templates.CalendarPage(v), err
+}
+
+func (s *server) calendarView(c *request, typed templates.Typed, of org.ID) (v templates.CalendarView, err error) {
+	v = templates.CalendarView{Typed: typed, For: of}
+	if v.Entries, err = s.Directory.Calendar(c.ctx, c.actor, org.CalendarQuery{Resource: of, From: s.Clock.Now(), After: c.query("after")}); err != nil {
+		return v, err
+	}
+	ids := []org.ID{of}
+	for _, entry := range v.Entries.Items {
+		ids = append(ids, entry.Resource, entry.Substitute)
+	}
+	v.Names, err = s.Directory.Names(c.ctx, ids)
+	maps.Copy(v.Names, org.CalendarGroups)
+	return v, err
+}
+
+func (s *server) addCalendarEntry(c *request) error {
+	entry, err := postedCalendarEntry(c)
+	if err == nil {
+		entry.Resource, err = postedResource(c)
+	}
+	if entry.Substitute != "" {
+		entry.Status = org.Absent
+	}
+	if err == nil {
+		_, err = s.Directory.SaveCalendarEntry(c.ctx, c.actor, entry)
+	}
+	if err != nil {
+		return c.refuseForm(s.calendarPage, err)
+	}
+	return c.done(templates.CalendarPath, "Added the entry.")
+}
+
+func postedResource(c *request) (org.ID, error) {
+	switch resource := org.ID(c.field("Resource")); {
+	case (resource == "") == (c.field("Person") == ""):
+		return "", atField("Person", fault.Invalid("either name a person, or choose something else under “For”"))
+	case resource != "":
+		return resource, nil
+	}
+	person, err := c.person("Person")
+	return person.ID, atField("Person", err)
+}
+
+// postedCalendarEntry reads all of an entry but whom it is for. Its last day is included.
+func postedCalendarEntry(c *request) (entry org.CalendarEntry, err error) {
+	entry.Comment = c.field("Comment")
+	if entry.From, err = c.localTime("From", c.field("From"), c.field("FromTime")); err != nil {
+		return entry, err
+	}
+	if entry.To, err = c.localTime("To", cmp.Or(c.field("To"), c.field("From")), c.field("ToTime")); err != nil {
+		return entry, err
+	}
+	if c.field("ToTime") == "" {
+		entry.To = entry.To.AddDate(0, 0, 1)
+	}
+	if !entry.To.After(c.server.Clock.Now()) {
+		return entry, atField("To", fault.Invalid("the period is already over"))
+	}
+	if c.field("Substitute") != "" {
+		substitute, err := c.person("Substitute")
+		entry.Substitute = substitute.ID
+		return entry, atField("Substitute", err)
+	}
+	return entry, nil
+}
+
+func (c *request) localTime(field, day, clock string) (time.Time, error) {
+	at, err := time.ParseInLocation("2006-01-02 15:04", day+" "+cmp.Or(clock, "00:00"), c.zone())
+	if err != nil {
+		return at, atField(field, fault.Invalid("write the day like 2030-12-31, and a time like 17:30"))
+	}
+	return at, nil
+}
+
+func (s *server) removeCalendarEntry(listPath string) func(*request) error {
+	return func(c *request) error {
+		id, _ := strconv.ParseInt(c.param("id"), 10, 64) // no entry has the id 0
+		if err := s.Directory.RemoveCalendarEntry(c.ctx, c.actor, id); err != nil {
+			return c.refuseAt(listPath, err)
+		}
+		return c.done(listPath, "Removed the entry.")
+	}
+}
