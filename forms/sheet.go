@@ -1,0 +1,96 @@
+package forms
+
+import (
+	"cmp"
+	"net/url"
+	"time"
+
+	"ketch/internal/dom"
+	"ketch/internal/fault"
+)
+
+// Source is what a sheet is opened from. Any part may be left out.
+type Source struct {
+	Input *dom.Node  // the item's data; read-only, hidden and untouched values come from here
+	Saved *dom.Node  // an output that a program saved, after Enforce; it overrides the input
+	Typed url.Values // a posted form or a draft; it overrides both
+	Now   time.Time  // for queries in extended attributes
+
+	// Uploaded returns the name of a document that this person may attach. A
+	// typed id for which it fails is ignored, so no other document can be claimed.
+	Uploaded func(id int64) (name string, ok bool)
+}
+
+// Sheet is a form with values in it. It is not safe for concurrent use.
+type Sheet struct {
+	Look    FormLook
+	Entries []*Entry // one for each parameter
+
+	// DocumentURL gives the address at which a stored document can be downloaded.
+	// Set it before rendering; without it a document shows only its name.
+	DocumentURL func(id int64) string
+
+	form     *Form
+	source   Source
+	scope    scope
+	count    int
+	decision *Entry
+	decided  bool
+	action   action
+	focus    *Entry
+	problems []Problem
+}
+
+// Open fills the form in, and carries out the button for a row or a branch if
+// one was pressed. It fails only past MaxEntries.
+func (f *Form) Open(source Source) (*Sheet, error) {
+	s := &Sheet{Look: f.look, form: f, source: source, scope: scope{input: source.Input, now: source.Now}}
+	s.action = parseAction(source.Typed.Get(ActionName))
+	for _, p := range f.parameters {
+		element := source.Input.Child(p.name.Local)
+		if !p.inputOnly {
+			element = cmp.Or(source.Saved.Child(p.name.Local), element)
+		}
+		var data cursor
+		if element = p.valueIn(element); element != nil {
+			data.rest = []*dom.Node{element}
+		}
+		s.Entries = append(s.Entries, s.load(p.Field, nil, "", &data))
+	}
+	for _, entry := range s.Entries {
+		entry.apply()
+	}
+	if s.count > MaxEntries {
+		return nil, fault.Limit("the form would have more than %d fields", MaxEntries)
+	}
+	s.findDecision()
+	return s, nil
+}
+
+// Draft returns all that has been typed or changed, valid or not. Opening the
+// same input with it gives the same sheet.
+func (s *Sheet) Draft() url.Values {
+	draft := url.Values{}
+	s.walk(func(e *Entry) {
+		if e.touched {
+			draft.Set(e.Name, e.text)
+		}
+		if e.onDemand && !e.Closed && !e.present {
+			draft.Set(e.OpenedName(), "")
+		}
+	})
+	return draft
+}
+
+// HasButtons reports whether the fields include buttons that submit the form.
+func (s *Sheet) HasButtons() bool {
+	found := s.decision != nil
+	s.walk(func(e *Entry) { found = found || e.Editable() && (e.Kind == List || e.Kind == Document || e.Closed) })
+	return found
+}
+
+func (s *Sheet) walk(visit func(*Entry)) {
+	for _, entry := range s.Entries {
+		entry.walk(visit)
+	}
+}

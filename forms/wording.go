@@ -1,0 +1,162 @@
+package forms
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+
+	"ketch/forms/typed"
+	"ketch/internal/xsd"
+)
+
+// hintFor tells, before anything is typed, what a type accepts.
+func hintFor(t *xsd.Simple) string {
+	var parts []string
+	add := func(facet, format string) {
+		if limit := t.Facet(facet); limit != "" && (limit != "0" || !strings.HasSuffix(facet, "ength")) {
+			parts = append(parts, fmt.Sprintf(format, amount(t, facet, limit)))
+		}
+	}
+	switch {
+	case t.Item != nil:
+		parts = append(parts, "separate the values with spaces")
+	case t.Facets("pattern") != nil || t.Members != nil || t.Is("duration") || strings.HasPrefix(t.Builtin, "g"):
+		if example, ok := t.Example(); ok {
+			parts = append(parts, "for example "+typed.Spell(t, example))
+		}
+	case t.Is("integer"):
+		parts = append(parts, "a whole number")
+	}
+	if low, high := t.Facet("minInclusive"), t.Facet("maxInclusive"); low != "" && high != "" {
+		parts = append(parts, "from "+typed.Spell(t, low)+" to "+typed.Spell(t, high))
+	} else {
+		add("minInclusive", boundWords(t, "minInclusive"))
+		add("maxInclusive", boundWords(t, "maxInclusive"))
+	}
+	add("minExclusive", boundWords(t, "minExclusive"))
+	add("maxExclusive", boundWords(t, "maxExclusive"))
+	add("length", "exactly %s")
+	add("minLength", "at least %s")
+	add("maxLength", "at most %s")
+	add("totalDigits", "at most %s")
+	add("fractionDigits", "at most %s")
+	return sentence(strings.Join(parts, ", "))
+}
+
+func boundWords(t *xsd.Simple, facet string) string {
+	words := map[string][2]string{
+		"minInclusive": {"%s or more", "%s or later"}, "maxInclusive": {"%s or less", "%s or earlier"},
+		"minExclusive": {"more than %s", "after %s"}, "maxExclusive": {"less than %s", "before %s"},
+	}[facet]
+	if t.IsNumber() || t.Is("duration") || t.Builtin == "" {
+		return words[0]
+	}
+	return words[1]
+}
+
+// amount gives the value of a facet its unit.
+func amount(t *xsd.Simple, facet, limit string) string {
+	unit := "character"
+	switch {
+	case strings.HasSuffix(facet, "clusive"):
+		return typed.Spell(t, limit)
+	case facet == "totalDigits":
+		unit = "digit"
+	case facet == "fractionDigits":
+		unit = "decimal place"
+	case t.Item != nil:
+		unit = "value"
+	case strings.HasSuffix(t.Builtin, "Binary"):
+		unit = "byte"
+	}
+	if limit != "1" {
+		unit += "s"
+	}
+	return limit + " " + unit
+}
+
+// advice tells a person how to put a value right.
+func advice(t *xsd.Simple, problem xsd.Problem) string {
+	facet := string(problem.Rule)
+	limit := amount(t, facet, cmp.Or(t.Facet(facet), problem.Limit))
+	switch problem.Rule {
+	case "enumeration":
+		return "Choose one of the listed options"
+	case "pattern":
+		return "Enter it in the expected format" + suchAs(t, ", which is "+problem.Limit)
+	case "length":
+		return "Enter exactly " + limit
+	case "minLength":
+		return "Enter at least " + limit
+	case "maxLength", "totalDigits", "fractionDigits":
+		return "Enter at most " + limit
+	case "minInclusive", "maxInclusive", "minExclusive", "maxExclusive":
+		return "Enter " + noun(t) + " that is " + fmt.Sprintf(boundWords(t, facet), limit)
+	case xsd.RuleType:
+		return expected(t)
+	case xsd.RuleUnique:
+		return "Enter a value that no other row has"
+	case xsd.RuleCharacter:
+		return "Remove the invisible control character, or type the text again"
+	}
+	return "This " + problem.Message
+}
+
+func expected(t *xsd.Simple) string {
+	switch {
+	case t.Item != nil:
+		return "Enter values separated by spaces" + suchAs(t, "")
+	case t.Members != nil:
+		return "Enter one of the allowed values" + suchAs(t, "")
+	case t.Is("duration"):
+		return "Enter a length of time, such as 2 days 4 hours"
+	case t.Is("dateTime"):
+		return "Enter a real date and time, such as 2027-03-31 14:30"
+	}
+	return "Enter " + xsd.Describe(t.Builtin)
+}
+
+func suchAs(t *xsd.Simple, otherwise string) string {
+	if example, ok := t.Example(); ok {
+		return ", such as " + typed.Spell(t, example)
+	}
+	return otherwise
+}
+
+func noun(t *xsd.Simple) string {
+	switch {
+	case t.IsNumber():
+		return "a number"
+	case t.Is("duration"):
+		return "a length of time"
+	case t.Is("time"):
+		return "a time"
+	case t.Builtin == "":
+		return "a value"
+	}
+	return "a date"
+}
+
+// missing asks for a value that was left blank.
+func (e *Entry) missing() string {
+	switch {
+	case e.Kind == Document:
+		return "Choose a file"
+	case e.Kind == Markup:
+		return "Enter the XML"
+	case e.Kind == Flag:
+		return "Tick this box"
+	case e.Kind == Choice, e.value.options != nil && e.value.control != Search:
+		return "Choose an option"
+	case e.value.Is("string"), e.value.Builtin == "":
+		return "Fill in this field"
+	}
+	return expected(e.value.Simple)
+}
+
+func sentence(text string) string {
+	if text == "" || text[0] < 'a' || text[0] > 'z' {
+		return text
+	}
+	return strings.ToUpper(text[:1]) + text[1:]
+}
