@@ -94,3 +94,13 @@ func (s *Sheet) walk(visit func(*Entry)) {
 		entry.walk(visit)
 	}
 }
+
+// Files returns the stored documents that the sheet shows, which its reader may therefore download.
+func (s *Sheet) Files() (files []File) {
+	s.walk(func(e *Entry) {
+		if file, _ := e.File(); file.ID != 0 {
+			files = append(files, file)
+		}
+	})
+	return files
+}
