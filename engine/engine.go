@@ -27,6 +27,8 @@ type Options struct {
 	Reevaluate bool
 	// CheckInterval is how often the checker polls: for deadlines to reevaluate, and for those of a replica that died.
 	CheckInterval time.Duration
+	// Zone is the time zone of queries and scripts, such as for current-date(); nil means UTC.
+	Zone *time.Location
 	// Workday tells which days count for YAWL's working-day timers; nil means Monday to Friday.
 	Workday func(time.Time) bool
 }
@@ -64,6 +66,7 @@ type Engine struct {
 func New(db *store.DB, clock clock.Clock, box *outbox.Outbox, options Options) *Engine {
 	options.Instances = cmp.Or(options.Instances, kernel.InstancesAuto)
 	options.CheckInterval = cmp.Or(options.CheckInterval, 5*time.Second)
+	options.Zone = cmp.Or(options.Zone, time.UTC)
 	e := &Engine{
 		db: db, clock: clock, outbox: box, options: options,
 		listener:  func(*Tx) error { return nil },

@@ -108,7 +108,7 @@ func (tx *Tx) seal() *store.Batch {
 
 func (tx *Tx) newStep() *kernel.Step {
 	options := tx.engine.options
-	env := kernel.Env{Now: tx.now, Case: tx.state.ID.String(), Instances: options.Instances, Workday: options.Workday}
+	env := kernel.Env{Now: tx.now.In(options.Zone), Case: tx.state.ID.String(), Instances: options.Instances, Workday: options.Workday}
 	return kernel.NewStep(tx.process, kernel.Case{Status: tx.state.Status, LastID: tx.state.LastID}, tx.reader(), env)
 }
 

@@ -8,6 +8,8 @@ import (
 	"golang.org/x/net/html/charset"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
+
+	"ketch/internal/fault"
 )
 
 // What the prefixes "xml" and "xmlns" always stand for.
@@ -27,6 +29,9 @@ type SyntaxError struct {
 	Line   int
 	Reason string
 }
+
+// Is makes the error a fault.ErrInvalid.
+func (*SyntaxError) Is(target error) bool { return target == fault.ErrInvalid }
 
 func (e *SyntaxError) Error() string { return fmt.Sprintf("line %d: %s", e.Line, e.Reason) }
 

@@ -1,0 +1,93 @@
+package resource
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"sync"
+
+	"ketch/engine"
+	"ketch/engine/model"
+	"ketch/internal/store"
+	"ketch/resource/cache"
+	"ketch/resource/org"
+)
+
+const arrangementsTopic store.Topic = "resource/arrangements"
+
+// arrangements are the standing choices that every distribution consults. They
+// are few and seldom change, so each replica keeps them all until it is signalled.
+type arrangements struct {
+	settings map[string]Settings // by the process's identifier; the site's own under ""
+	piles    map[cache.TaskKey]org.ID
+	chains   map[engine.CaseID]org.ID
+}
+
+type arrangementCache struct {
+	db      *store.DB
+	changed <-chan struct{}
+
+	mu      sync.Mutex
+	current *arrangements
+}
+
+func newArrangementCache(db *store.DB) *arrangementCache {
+	changed, _ := db.Signals.Subscribe(arrangementsTopic) // for as long as the database is open
+	return &arrangementCache{db: db, changed: changed}
+}
+
+func (c *arrangementCache) get(ctx context.Context) (_ *arrangements, err error) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	select {
+	case <-c.changed:
+		c.current = nil
+	default:
+	}
+	if c.current == nil {
+		c.current, err = readArrangements(ctx, c.db)
+	}
+	return c.current, err
+}
+
+// arrange adds a statement that changes the arrangements.
+func (s *Service) arrange(b *store.Batch, sql string, args ...any) {
+	b.Exec(sql, args...)
+	b.After(func() { s.db.Signals.Publish(arrangementsTopic) })
+}
+
+func readArrangements(ctx context.Context, db *store.DB) (*arrangements, error) {
+	var settings []struct{ Identifier, Settings string }
+	var piles []struct {
+		SpecificationID engine.SpecID
+		model.TaskRef
+		Participant org.ID
+	}
+	var chains []struct {
+		CaseID      engine.CaseID
+		Participant org.ID
+	}
+	if err := errors.Join(
+		db.Read(ctx).Table("process_settings").Find(&settings).Error,
+		db.Read(ctx).Table("piles").Find(&piles).Error,
+		db.Read(ctx).Table("chains").Find(&chains).Error,
+	); err != nil {
+		return nil, err
+	}
+	a := &arrangements{map[string]Settings{}, map[cache.TaskKey]org.ID{}, map[engine.CaseID]org.ID{}}
+	for _, row := range settings {
+		var decoded Settings
+		if err := json.Unmarshal([]byte(row.Settings), &decoded); err != nil {
+			return nil, fmt.Errorf("the stored settings of %q are damaged: %w", row.Identifier, err)
+		}
+		a.settings[row.Identifier] = decoded
+	}
+	for _, row := range piles {
+		a.piles[cache.TaskKey{Specification: row.SpecificationID, TaskRef: row.TaskRef}] = row.Participant
+	}
+	for _, row := range chains {
+		a.chains[row.CaseID] = row.Participant
+	}
+	return a, nil
+}

@@ -1,0 +1,155 @@
+package resource
+
+import (
+	"context"
+	"errors"
+	"sync"
+	"time"
+
+	"ketch/engine"
+	"ketch/engine/kernel"
+	"ketch/engine/model"
+	"ketch/internal/dom"
+	"ketch/internal/fault"
+	"ketch/internal/outbox"
+	"ketch/internal/store"
+	"ketch/resource/cache"
+	"ketch/resource/codelet"
+	"ketch/resource/distribute"
+	"ketch/resource/org"
+)
+
+const (
+	// automatedKind messages run an automated item. One with a payload delivers a result that its codelet put off.
+	automatedKind     outbox.Kind = "automated"
+	automatedAttempts             = 4
+	automatedTimeout              = 2 * time.Minute
+)
+
+// isDelayed reports whether an automated item waits for its timer, which is how YAWL draws a delay.
+func (j *job) isDelayed() bool { return j.task.Activity == nil && j.Due != store.Never }
+
+func (t *turn) queueAutomated(j *job) {
+	if !j.isDelayed() {
+		t.outbox.Add(t.c.Batch(), outbox.Message{Kind: automatedKind, CaseID: int64(t.caseID), ItemID: int64(j.ID)})
+	}
+}
+
+// stopAutomated drops an item's message, an incident too, and cancels its codelet if that runs in this process.
+func (t *turn) stopAutomated(j *job) {
+	t.outbox.DropItem(t.c.Batch(), automatedKind, int64(t.caseID), int64(j.ID))
+	t.c.Batch().After(func() { t.running.cancel(j.ID) })
+}
+
+func (s *Service) runAutomated(ctx context.Context, m outbox.Message) error {
+	key := engine.Key(m.ItemID)
+	if m.Payload != "" {
+		output, err := dom.Parse(m.Payload)
+		if err != nil {
+			return err
+		}
+		return s.onAutomated(ctx, key, func(t *turn, _ *job) error { return t.c.Complete(key, output) })
+	}
+	var started *job
+	var process *model.Process
+	err := s.onAutomated(ctx, key, func(t *turn, j *job) (err error) {
+		process = t.spec.Process
+		started, err = t.startAutomated(j)
+		return err
+	})
+	if err != nil || started == nil {
+		return err
+	}
+	return s.runCodelet(ctx, process, started)
+}
+
+// onAutomated runs work on an item, unless it has ended or an administrator has taken it over.
+func (s *Service) onAutomated(ctx context.Context, key engine.Key, work func(*turn, *job) error) error {
+	return s.command(ctx, key.Case(), org.Actor{}, func(t *turn) error {
+		j, err := t.job(key)
+		if j == nil || j.Status != cache.Automated {
+			return err
+		}
+		return work(t, j)
+	})
+}
+
+// startAutomated returns the item if it now has a codelet to run. Without one, its input is its output.
+func (t *turn) startAutomated(j *job) (*job, error) {
+	if j.EngineStatus != kernel.Executing {
+		if err := errors.Join(t.c.Start(j.ID), t.reread(j)); err != nil {
+			return nil, err
+		}
+	}
+	switch {
+	case j.isDelayed(): // by a timer that runs from the start
+		return nil, nil
+	case j.task.Work.Codelet != "":
+		return j, nil
+	}
+	input, err := parseStored(j.Input)
+	if err != nil {
+		return nil, err
+	}
+	return nil, t.c.Complete(j.ID, mergeOutput(j.task.Work, input, nil))
+}
+
+func (s *Service) runCodelet(ctx context.Context, process *model.Process, j *job) error {
+	definition, known := s.codelets[distribute.ClassName(j.task.Work.Codelet)]
+	if !known {
+		return fault.Invalid("there is no codelet %s", j.task.Work.Codelet)
+	}
+	input, err := parseStored(j.Input)
+	if err != nil {
+		return err
+	}
+	running, done := s.running.add(ctx, j.ID)
+	result, err := definition.Run(running, codelet.Call{
+		Input: input.Clone(), Case: j.ID.Case(), Process: process.Key, Now: s.clock.Now(), Org: s.org,
+		Completers: func(task string) ([]org.ID, error) {
+			completions, err := s.completionsOf(ctx, j.ID.Case(), task)
+			return performersOf(completions), err
+		},
+	})
+	if done(); err != nil {
+		return err
+	}
+	output := mergeOutput(j.task.Work, input, result.Values)
+	return s.onAutomated(ctx, j.ID, func(t *turn, _ *job) error {
+		if result.Delay <= 0 {
+			return t.c.Complete(j.ID, output)
+		}
+		t.stopAutomated(j)
+		t.outbox.Add(t.c.Batch(), outbox.Message{
+			Kind: automatedKind, CaseID: int64(t.caseID), ItemID: int64(j.ID), Payload: output.String(), Due: store.At(t.c.Now().Add(result.Delay)),
+		})
+		return nil
+	})
+}
+
+// mergeOutput lays a codelet's values over the item's input, and keeps those that are outputs.
+func mergeOutput(work *model.Work, input *dom.Node, values []*dom.Node) *dom.Node {
+	results, output := dom.NewElement("results", values...), dom.NewElement(work.DataRoot)
+	for _, variable := range work.Outputs {
+		value := results.Child(variable.Name)
+		if value == nil {
+			value = input.Child(variable.Name)
+		}
+		output.Append(value.Clone())
+	}
+	return output
+}
+
+type runningCodelets struct{ cancels sync.Map }
+
+func (r *runningCodelets) add(ctx context.Context, key engine.Key) (_ context.Context, done func()) {
+	ctx, cancel := context.WithCancel(ctx)
+	r.cancels.Store(key, cancel)
+	return ctx, func() { r.cancel(key) }
+}
+
+func (r *runningCodelets) cancel(key engine.Key) {
+	if cancel, running := r.cancels.LoadAndDelete(key); running {
+		cancel.(context.CancelFunc)()
+	}
+}

@@ -1,0 +1,139 @@
+package cache
+
+import (
+	"slices"
+
+	"ketch/engine"
+	"ketch/engine/kernel"
+	"ketch/engine/model"
+	"ketch/internal/store"
+	"ketch/resource/distribute"
+	"ketch/resource/org"
+)
+
+// Status says who has a work item.
+type Status string
+
+// The statuses. The last two are on nobody's queue.
+const (
+	Unoffered Status = "unoffered"
+	Offered   Status = "offered"
+	Allocated Status = "allocated"
+	Started   Status = "started"
+	Suspended Status = "suspended"
+	Automated Status = "automated" // Ketch does it
+	External  Status = "external"  // another service does it
+)
+
+// Held reports whether an item with this status has a holder.
+func (s Status) Held() bool { return s == Allocated || s == Started || s == Suspended }
+
+// Priority orders work. The zero value is normal.
+type Priority int
+
+// The priorities.
+const (
+	Low Priority = iota - 1
+	Normal
+	High
+	Urgent
+)
+
+// Facts are what the engine says about an item.
+type Facts struct {
+	ID              engine.Key
+	SpecificationID engine.SpecID
+	NetInstance     engine.Key
+	model.TaskRef
+	YAWLID          string
+	EngineStatus    kernel.RunStatus
+	EngineSuspended bool
+	Choice          engine.Key // shared by the items of one deferred choice
+	EnabledAt       store.Time
+	StartedAt       store.Time
+	Due             store.Time // store.Never if it has no deadline
+	Input           string
+}
+
+// FactsOf returns the facts of one of the engine's items.
+func FactsOf(item engine.Item) Facts {
+	id := item.Key.Case()
+	return Facts{
+		ID: item.Key, SpecificationID: item.Specification, NetInstance: id.Key(item.Net), TaskRef: item.Task,
+		YAWLID: engine.YAWLID(id, item.Run), EngineStatus: item.Status, EngineSuspended: item.Suspended, Choice: id.Key(item.Choice),
+		EnabledAt: store.At(item.EnabledAt), StartedAt: store.At(item.StartedAt), Due: store.DueAt(item.Due), Input: item.Input,
+	}
+}
+
+// Item is a live work item: the engine's facts, and who does it. Its lists are
+// replaced and never modified, so a copy of the struct is a snapshot.
+type Item struct {
+	Facts
+	Status      Status
+	Holder      org.ID
+	AllocatedAt store.Time
+
+	Audience  org.AudienceID // with Named, who it is or was offered to
+	Named     List[org.ID]
+	Separated List[org.ID] // kept from it by four-eyes
+	Declined  List[org.ID] // gave it back
+	Waiting   bool         // it is unoffered only until somebody can do it
+	Reason    string       // why it is where it is
+	Problem   string       // why it could not be started for its holder
+
+	Identifier string // of its process
+	Priority   Priority
+	Summary    List[Field]
+	Search     string // lower-case words that find it
+	Note       string
+	Secondary  List[distribute.Secondary] // an administrator's list, in place of the task's
+	Draft      Draft
+}
+
+// Field is a value from the case that says what an item is about.
+type Field struct {
+	Label string `json:"label"`
+	Value string `json:"value"`
+}
+
+// Draft is output that was saved and not yet completed. What was typed lies over what a program sent.
+type Draft struct {
+	Revision int    // rises with each save
+	Form     string // what was typed into the form, valid or not
+	XML      string // a document from a program
+}
+
+// Empty reports whether nothing is saved.
+func (d Draft) Empty() bool { return d.Form == "" && d.XML == "" }
+
+// Excludes reports whether the item's offer passes over a person.
+func (i *Item) Excludes(person org.ID) bool {
+	return slices.Contains(i.Separated, person) || slices.Contains(i.Declined, person)
+}
+
+// itemColumns are in the order of row.
+var itemColumns = []string{
+	"id", "specification_id", "net_instance", "net", "task", "yawl_id", "engine_status", "engine_suspended", "choice",
+	"enabled_at", "started_at", "due", "status", "holder", "allocated_at", "audience", "named", "separated", "declined",
+	"waiting", "reason", "problem", "process", "priority", "summary", "search", "note", "secondary", "draft_revision",
+	"draft_form", "draft_xml", "input",
+}
+
+func (i *Item) row() store.Row {
+	return store.Row{
+		i.ID, i.SpecificationID, i.NetInstance, i.Net, i.Task, i.YAWLID, i.EngineStatus, i.EngineSuspended, i.Choice,
+		i.EnabledAt, i.StartedAt, i.Due, i.Status, i.Holder, i.AllocatedAt, i.Audience, i.Named.JSON(), i.Separated.JSON(), i.Declined.JSON(),
+		i.Waiting, i.Reason, i.Problem, i.Identifier, i.Priority, i.Summary.JSON(), i.Search, i.Note, i.Secondary.JSON(), i.Draft.Revision,
+		i.Draft.Form, i.Draft.XML, i.Input,
+	}
+}
+
+// targets are where a row's columns are read to, in the order of itemColumns.
+func (i *Item) targets() []any {
+	return []any{
+		&i.ID, &i.SpecificationID, &i.NetInstance, &i.Net, &i.Task, &i.YAWLID, &i.EngineStatus, &i.EngineSuspended, &i.Choice,
+		&i.EnabledAt, &i.StartedAt, &i.Due, &i.Status, &i.Holder, &i.AllocatedAt, &i.Audience, &i.Named, &i.Separated, &i.Declined,
+		&i.Waiting, &i.Reason, &i.Problem, &i.Identifier, &i.Priority, &i.Summary, &i.Search, &i.Note, &i.Secondary, &i.Draft.Revision,
+		&i.Draft.Form, &i.Draft.XML, &i.Input,
+	}
+}

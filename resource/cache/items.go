@@ -1,0 +1,128 @@
+package cache
+
+import (
+	"context"
+	"strings"
+
+	"ketch/engine"
+	"ketch/internal/memo"
+	"ketch/internal/store"
+)
+
+const (
+	itemsInMemory = 4096
+	// bytesPerItem keeps large items out of memory, which so stays bounded in bytes too.
+	bytesPerItem = 16 << 10
+)
+
+// Items is the work item cache. The stored row of an item is its one copy; a
+// bounded part is also in memory, each with the version of its case that it is true for.
+type Items struct {
+	db     *store.DB
+	recent *memo.Cache[versionedKey, Item]
+}
+
+type versionedKey struct {
+	item        engine.Key
+	caseVersion int64
+}
+
+// Detail says how much of an item to read.
+type Detail bool
+
+// A list needs only an outline, which leaves out the input and the draft's content.
+const (
+	Whole   Detail = true
+	Outline Detail = false
+)
+
+var selectItems = map[Detail]string{
+	Whole:   "SELECT " + strings.Join(itemColumns, ", ") + " FROM work_items WHERE ",
+	Outline: "SELECT " + strings.Join(itemColumns[:len(itemColumns)-3], ", ") + ", '', '', '' FROM work_items WHERE ",
+}
+
+// Get reads an item; nil if it is not live.
+func (c *Items) Get(ctx context.Context, key engine.Key) (*Item, error) {
+	return first(c.find(ctx, Whole, "id = ?", key))
+}
+
+// At is Get within a command on the item's case, where memory can answer.
+func (c *Items) At(ctx context.Context, key engine.Key, caseVersion int64) (*Item, error) {
+	if item, found := c.recent.Get(versionedKey{key, caseVersion}); found {
+		return &item, nil
+	}
+	return c.Get(ctx, key)
+}
+
+// ByYAWLID reads the item that has one of YAWL's ids; nil if there is none.
+func (c *Items) ByYAWLID(ctx context.Context, id string) (*Item, error) {
+	return first(c.find(ctx, Whole, "yawl_id = ? ORDER BY id LIMIT 1", id))
+}
+
+// Some reads the live ones among the keys, in no particular order.
+func (c *Items) Some(ctx context.Context, detail Detail, keys []engine.Key) ([]*Item, error) {
+	if len(keys) == 0 {
+		return nil, nil
+	}
+	return c.find(ctx, detail, "id IN ?", keys)
+}
+
+// OfCases reads the items of the cases from first to last, in key order.
+func (c *Items) OfCases(ctx context.Context, detail Detail, first, last engine.CaseID) ([]*Item, error) {
+	from, to := keyRange(first, last)
+	return c.find(ctx, detail, "id BETWEEN ? AND ? ORDER BY id", from, to)
+}
+
+// OfTasks reads a case's items of some tasks.
+func (c *Items) OfTasks(ctx context.Context, id engine.CaseID, tasks []string) ([]*Item, error) {
+	from, to := id.Keys()
+	return c.find(ctx, Whole, "id BETWEEN ? AND ? AND task IN ?", from, to, tasks)
+}
+
+// OfChoice reads the items of a deferred choice.
+func (c *Items) OfChoice(ctx context.Context, choice engine.Key) ([]*Item, error) {
+	from, to := choice.Case().Keys()
+	return c.find(ctx, Whole, "id BETWEEN ? AND ? AND choice = ?", from, to, choice)
+}
+
+// EntriesOfCases reads the stored references to the items of some cases.
+func (c *Items) EntriesOfCases(ctx context.Context, first, last engine.CaseID) (map[engine.Key][]Entry, error) {
+	from, to := keyRange(first, last)
+	query := c.db.Read(ctx).Raw("SELECT item_id, queue, by_age, by_due, by_priority FROM queue_entries WHERE item_id BETWEEN ? AND ?", from, to)
+	entries, err := store.ScanRows(query, func(e *Entry) []any { return []any{&e.ItemID, &e.Queue, &e.ByAge, &e.ByDue, &e.ByPriority} })
+	byItem := map[engine.Key][]Entry{}
+	for _, entry := range entries {
+		byItem[entry.ItemID] = append(byItem[entry.ItemID], *entry)
+	}
+	return byItem, err
+}
+
+// NextCase returns the first case, from the given one on, that has an item or a reference stored.
+func (c *Items) NextCase(ctx context.Context, from engine.CaseID) (next engine.CaseID, found bool, err error) {
+	start, _ := keyRange(from, from)
+	var keys []engine.Key
+	err = c.db.Read(ctx).Raw(`SELECT id FROM (SELECT min(id) AS id FROM work_items WHERE id >= ?
+		UNION ALL SELECT min(item_id) FROM queue_entries WHERE item_id >= ?) firsts WHERE id IS NOT NULL ORDER BY id`, start, start).Scan(&keys).Error
+	if len(keys) == 0 {
+		return 0, false, err
+	}
+	return keys[0].Case(), true, err
+}
+
+// keyRange also covers the key that no item has, which a damaged row might.
+func keyRange(first, last engine.CaseID) (from, to engine.Key) {
+	from, _ = first.Keys()
+	_, to = last.Keys()
+	return from - 1, to
+}
+
+func (c *Items) find(ctx context.Context, detail Detail, where string, args ...any) ([]*Item, error) {
+	return store.ScanRows(c.db.Read(ctx).Raw(selectItems[detail]+where, args...), (*Item).targets)
+}
+
+func first(items []*Item, err error) (*Item, error) {
+	if len(items) == 0 {
+		return nil, err
+	}
+	return items[0], err
+}

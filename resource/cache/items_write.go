@@ -1,0 +1,121 @@
+package cache
+
+import (
+	"slices"
+	"strings"
+
+	"ketch/engine"
+	"ketch/internal/store"
+)
+
+// Change is one item before and after a command. Before is nil for a new item, After for one that has ended.
+type Change struct {
+	Before, After *Item
+	// Stored, if not nil, are the references that the database really has, where they may not match Before.
+	Stored *[]Entry
+}
+
+// itemWriter gathers changes into as few statements as it can.
+type itemWriter struct {
+	*store.Batch
+	newItems, newEntries []store.Row
+	ended, dequeued      []engine.Key
+	topics               []store.Topic
+}
+
+// Write adds the changes to the batch of a command on a case that had caseVersion when it began.
+func (c *Items) Write(b *store.Batch, caseVersion int64, changes []Change) {
+	w := itemWriter{Batch: b}
+	var written []Change
+	for _, change := range changes {
+		if w.item(change) {
+			written = append(written, change)
+		}
+		w.entries(change)
+	}
+	store.ExecIn(b, "DELETE FROM work_items WHERE id IN", w.ended)
+	store.ExecIn(b, "DELETE FROM queue_entries WHERE item_id IN", w.dequeued)
+	// Damage may have left rows under a key that is only now given out.
+	b.Upsert("work_items ("+strings.Join(itemColumns, ", ")+")", w.newItems, replaceItem)
+	b.Upsert("queue_entries (item_id, queue, by_age, by_due, by_priority)", w.newEntries, "ON CONFLICT DO NOTHING")
+	b.After(func() {
+		for _, change := range written {
+			c.remember(change, caseVersion)
+		}
+		c.db.Signals.Publish(w.topics...)
+	})
+}
+
+var replaceItem = func() string {
+	var assignments []string
+	for _, column := range itemColumns[1:] {
+		assignments = append(assignments, column+" = excluded."+column)
+	}
+	return "ON CONFLICT (id) DO UPDATE SET " + strings.Join(assignments, ", ")
+}()
+
+func (c *Items) remember(change Change, oldVersion int64) {
+	if change.Before != nil {
+		c.recent.Remove(versionedKey{change.Before.ID, oldVersion})
+	}
+	if item := change.After; item != nil && len(item.Input)+len(item.Draft.Form)+len(item.Draft.XML) <= bytesPerItem {
+		c.recent.Put(versionedKey{item.ID, oldVersion + 1}, *item)
+	}
+}
+
+// Forget removes everything stored for a case that the engine does not have.
+func (c *Items) Forget(b *store.Batch, id engine.CaseID) {
+	from, to := keyRange(id, id)
+	b.Exec("DELETE FROM work_items WHERE id BETWEEN ? AND ?", from, to)
+	b.Exec("DELETE FROM queue_entries WHERE item_id BETWEEN ? AND ?", from, to)
+}
+
+// item writes the columns that differ, and reports whether any do.
+func (w *itemWriter) item(change Change) bool {
+	switch {
+	case change.Before == nil && change.After == nil:
+		return false
+	case change.After == nil:
+		w.ended = append(w.ended, change.Before.ID)
+		return true
+	case change.Before == nil:
+		w.newItems = append(w.newItems, change.After.row())
+		return true
+	}
+	var assignments []string
+	var args []any
+	before := change.Before.row()
+	for i, value := range change.After.row() {
+		if value != before[i] {
+			assignments, args = append(assignments, itemColumns[i]+" = ?"), append(args, value)
+		}
+	}
+	if len(args) > 0 {
+		w.Exec("UPDATE work_items SET "+strings.Join(assignments, ", ")+" WHERE id = ?", append(args, change.After.ID)...)
+	}
+	return len(args) > 0
+}
+
+func (w *itemWriter) entries(change Change) {
+	before, after := change.Before.Entries(), change.After.Entries()
+	if change.Stored != nil {
+		before = *change.Stored
+	}
+	gone, added := without(before, after), without(after, before)
+	for _, entry := range slices.Concat(gone, added) {
+		w.topics = append(w.topics, entry.Queue.Topic())
+	}
+	if len(gone)+len(added) > 0 && len(gone) < len(before) {
+		w.topics = append(w.topics, WorklistedQueue.Topic()) // its row there shows who has it
+	}
+	switch {
+	case len(gone) == 1 && len(added) == 1 && gone[0].Places == added[0].Places: // the usual move
+		w.Exec("UPDATE queue_entries SET queue = ? WHERE item_id = ? AND queue = ?", added[0].Queue, gone[0].ItemID, gone[0].Queue)
+		return
+	case len(gone) > 0:
+		w.dequeued, added = append(w.dequeued, gone[0].ItemID), after
+	}
+	for _, e := range added {
+		w.newEntries = append(w.newEntries, store.Row{e.ItemID, e.Queue, e.ByAge, e.ByDue, e.ByPriority})
+	}
+}

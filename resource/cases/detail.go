@@ -1,0 +1,63 @@
+package cases
+
+import (
+	"context"
+
+	"ketch/engine"
+	"ketch/engine/kernel"
+	"ketch/engine/model"
+	"ketch/internal/dom"
+	"ketch/resource/org"
+)
+
+// Detail is a case, with as much as the actor's sight allows.
+type Detail struct {
+	Summary
+	Sight Sight
+	Model *model.Process
+	// Runs are all that waits: work items, and instances of composite tasks.
+	Runs []*kernel.Run
+	// Input is what the case was launched with, and Outcome its result once it has completed. They need Request.
+	Input, Outcome *dom.Node
+	// Data is all the root variables. It needs Everything.
+	Data *dom.Node
+}
+
+// Get returns a case.
+func (s *Service) Get(ctx context.Context, by org.Actor, id engine.CaseID) (*Detail, error) {
+	_, sight, err := s.open(ctx, by, id)
+	if err != nil {
+		return nil, err
+	}
+	d := &Detail{Sight: sight}
+	if err := s.engine.Command(ctx, id, engine.Actor{}, d.read); err != nil {
+		return nil, err
+	}
+	if d.Summary, err = s.summarise(ctx, by, d.Case); err != nil || sight < Request {
+		return d, err
+	}
+	launch, err := s.engine.History(ctx, id, engine.HistoryFilter{Kinds: []engine.EntryKind{engine.CaseLaunched}}, 1)
+	if len(launch) > 0 && launch[0].Text != "" {
+		d.Input, err = dom.Parse(launch[0].Text)
+	}
+	return d, err
+}
+
+func (d *Detail) read(tx *engine.Tx) (err error) {
+	d.Case, d.Model, d.Runs = tx.Case(), tx.Process(), nil
+	runs, err := tx.LiveRuns()
+	for _, run := range runs {
+		shown := *run
+		if d.Sight < Everything {
+			shown.Input = ""
+		}
+		d.Runs = append(d.Runs, &shown)
+	}
+	if err == nil && d.Sight >= Request && d.Status == kernel.CaseCompleted {
+		d.Outcome, err = tx.Output()
+	}
+	if err == nil && d.Sight == Everything {
+		d.Data, err = tx.Data(tx.Root())
+	}
+	return err
+}

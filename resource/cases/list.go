@@ -1,0 +1,76 @@
+package cases
+
+import (
+	"context"
+
+	"ketch/engine"
+	"ketch/resource"
+	"ketch/resource/org"
+)
+
+const defaultPageSize = 50
+
+// Summary is a case as a list shows it.
+type Summary struct {
+	engine.Case
+	Process        string
+	ProcessVersion string
+	Launcher       string
+	// Items are where it stands and with whom, in outline.
+	Items []resource.Row
+}
+
+// Page is a stretch of cases, the newest first.
+type Page struct {
+	Cases []Summary
+	// Before continues the list, as CaseFilter.Before; 0 at its end.
+	Before engine.CaseID
+}
+
+// List returns cases to those who manage them.
+func (s *Service) List(ctx context.Context, by org.Actor, filter engine.CaseFilter, limit int) (Page, error) {
+	if err := resource.RequireCaseManager(by, "list cases"); err != nil {
+		return Page{}, err
+	}
+	return s.list(ctx, by, filter, limit)
+}
+
+// Requests returns the cases that the actor launched.
+func (s *Service) Requests(ctx context.Context, by org.Actor, filter engine.CaseFilter, limit int) (Page, error) {
+	filter.LaunchedBy = string(by.ID)
+	return s.list(ctx, by, filter, limit)
+}
+
+func (s *Service) list(ctx context.Context, by org.Actor, filter engine.CaseFilter, limit int) (page Page, err error) {
+	if limit <= 0 {
+		limit = defaultPageSize
+	}
+	found, err := s.engine.Cases(ctx, filter, limit+1)
+	if err != nil {
+		return page, err
+	}
+	if len(found) > limit {
+		found, page.Before = found[:limit], found[limit-1].ID
+	}
+	for _, c := range found {
+		summary, err := s.summarise(ctx, by, c)
+		if err != nil {
+			return page, err
+		}
+		page.Cases = append(page.Cases, summary)
+	}
+	return page, nil
+}
+
+func (s *Service) summarise(ctx context.Context, by org.Actor, c engine.Case) (Summary, error) {
+	process, err := s.engine.Process(ctx, c.SpecificationID)
+	if err != nil {
+		return Summary{}, err
+	}
+	names, err := s.org.Names(ctx, []org.ID{org.ID(c.LaunchedBy)})
+	summary := Summary{Case: c, Process: process.Name, ProcessVersion: process.Key.Version, Launcher: names[org.ID(c.LaunchedBy)]}
+	if err == nil && !c.Status.Ended() {
+		summary.Items, err = s.work.CaseItems(ctx, by, c.ID)
+	}
+	return summary, err
+}

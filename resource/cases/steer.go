@@ -1,0 +1,57 @@
+package cases
+
+import (
+	"context"
+
+	"ketch/engine"
+	"ketch/internal/dom"
+	"ketch/internal/fault"
+	"ketch/resource"
+	"ketch/resource/org"
+)
+
+// Suspend stops a case from making new work and from firing deadlines.
+func (s *Service) Suspend(ctx context.Context, by org.Actor, id engine.CaseID) error {
+	return s.manage(ctx, by, id, "suspend a case", (*engine.Tx).Suspend)
+}
+
+// Resume undoes Suspend.
+func (s *Service) Resume(ctx context.Context, by org.Actor, id engine.CaseID) error {
+	return s.manage(ctx, by, id, "resume a case", (*engine.Tx).Resume)
+}
+
+// Cancel ends a case and takes all its work off the queues. Whoever launched a case may withdraw it so.
+func (s *Service) Cancel(ctx context.Context, by org.Actor, id engine.CaseID) error {
+	_, sight, err := s.open(ctx, by, id)
+	if err != nil {
+		return err
+	}
+	if sight < Request {
+		return fault.Forbidden("only whoever launched a case, or someone who manages cases, may cancel it")
+	}
+	return s.engine.Command(ctx, id, resource.EngineActor(by), (*engine.Tx).Cancel)
+}
+
+// CaseEdited is the entry that precedes the values which an administrator set by hand.
+const CaseEdited engine.EntryKind = "case.edited"
+
+// SetVariables validates and sets variables of a case, each given as an element of its name.
+func (s *Service) SetVariables(ctx context.Context, by org.Actor, id engine.CaseID, values []*dom.Node) error {
+	if err := by.RequireAdmin("change a case's data"); err != nil {
+		return err
+	}
+	return s.Direct(ctx, by, id, func(tx *engine.Tx) error {
+		tx.Record(engine.Entry{Kind: CaseEdited})
+		return tx.SetVariables(tx.Root(), values)
+	})
+}
+
+// SignalExecution completes the node that an execution waits in, whether or not anyone has started it.
+func (s *Service) SignalExecution(ctx context.Context, by org.Actor, execution engine.Key, values []*dom.Node) error {
+	return s.Direct(ctx, by, execution.Case(), func(tx *engine.Tx) error { return tx.SignalExecution(execution, values) })
+}
+
+// SignalActivityInstance is SignalExecution for one visit to a node, so that it cannot hit a later one.
+func (s *Service) SignalActivityInstance(ctx context.Context, by org.Actor, instance engine.Key, values []*dom.Node) error {
+	return s.Direct(ctx, by, instance.Case(), func(tx *engine.Tx) error { return tx.SignalActivityInstance(instance, values) })
+}

@@ -1,0 +1,121 @@
+package resource
+
+import (
+	"cmp"
+	"iter"
+	"slices"
+
+	"ketch/internal/fault"
+	"ketch/resource/cache"
+	"ketch/resource/org"
+)
+
+// distribute sends an item that nobody holds where its task's rules say.
+func (t *turn) distribute(j *job) error {
+	if err := t.separate(j); err != nil {
+		return err
+	}
+	if piler := t.arranged.piles[j.Key()]; piler != "" {
+		if started, err := t.startIfFree(j, piler, "they piled this task"); started || err != nil {
+			return err
+		}
+	}
+	switch {
+	case j.plan.Unusable != "":
+		return t.unoffer(j, j.plan.Unusable, false)
+	case !j.plan.SystemOffers:
+		return t.unoffer(j, "the task leaves the offer to an administrator", false)
+	}
+	o, err := t.offerFor(j)
+	if err != nil {
+		return err
+	}
+	if err := t.address(j, o); err != nil {
+		return err
+	}
+	offerees, err := t.offerees(t.ctx, j.Item, t.c.Now())
+	if err != nil {
+		return err
+	}
+	if isEmpty(offerees) {
+		reason, err := t.whyNobody(j, o)
+		return cmp.Or(err, t.unoffer(j, reason, true))
+	}
+	if claimed, err := t.giveToCaseOwner(j); claimed || err != nil {
+		return err
+	}
+	return t.offerOrAllocate(j, offerees, o.why)
+}
+
+// giveToCaseOwner gives an item to whoever chained or keeps its case, if the offer reaches them.
+func (t *turn) giveToCaseOwner(j *job) (bool, error) {
+	if chainer := t.arranged.chains[t.caseID]; chainer != "" {
+		if addressed, err := t.addresses(t.ctx, j.Item, chainer, t.c.Now()); err != nil {
+			return false, err
+		} else if addressed {
+			return t.startIfFree(j, chainer, "they chained this case")
+		}
+	}
+	return t.giveToKeeper(j)
+}
+
+func (t *turn) offerOrAllocate(j *job, offerees iter.Seq[org.ID], why string) error {
+	rival, err := t.choiceHolder(j)
+	if err != nil {
+		return err
+	}
+	people := []org.ID(nil)
+	if j.plan.SystemAllocates {
+		people = slices.Collect(offerees)
+	}
+	if rival != "" { // only whoever holds one alternative of a choice may be given another
+		people = slices.DeleteFunc(people, func(person org.ID) bool { return person != rival })
+	}
+	if len(people) == 0 {
+		j.Status, j.Waiting, j.Reason = cache.Offered, false, why
+		t.record(j, ItemOffered, "", why)
+		return nil
+	}
+	chosen, err := t.pick(j, people)
+	if err != nil {
+		return err
+	}
+	if chosen == "" {
+		return t.unoffer(j, "everyone who could do it holds as much as they may; it goes out when someone has room", true)
+	}
+	if len(people) > 1 {
+		why = "the allocator " + j.plan.Allocator.Name + " chose them"
+	}
+	return t.allocate(j, chosen, cmp.Or(why, "they are the only one who can do it"))
+}
+
+// unoffer puts an item before the administrators. A waiting one is tried again when things change.
+func (t *turn) unoffer(j *job, reason string, waiting bool) error {
+	if j.Status != cache.Unoffered || j.Reason != reason {
+		t.record(j, ItemUnoffered, "", reason)
+	}
+	j.Status, j.Waiting, j.Reason = cache.Unoffered, waiting, reason
+	return nil
+}
+
+// startIfFree starts an item for someone, unless anything speaks against their having it.
+func (t *turn) startIfFree(j *job, person org.ID, why string) (bool, error) {
+	if free, err := t.isFree(j, person); !free {
+		return false, err
+	}
+	if err := t.hand(j, person, ItemAllocated, why); err != nil {
+		return false, err
+	}
+	return true, t.startForHolder(j)
+}
+
+func (t *turn) isFree(j *job, person org.ID) (bool, error) {
+	away, err := t.org.Unavailable(t.ctx, t.c.Now())
+	if err != nil || away(person) || j.Excludes(person) {
+		return false, err
+	}
+	if err = cmp.Or(t.mayHold(j, person), t.hasRoom(person)); fault.IsRefusal(err) {
+		return false, nil
+	}
+	return err == nil, err
+}

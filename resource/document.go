@@ -1,0 +1,66 @@
+package resource
+
+import (
+	"context"
+	"crypto/rand"
+	"encoding/binary"
+	"strconv"
+	"strings"
+
+	"ketch/engine"
+	"ketch/internal/fault"
+	"ketch/internal/store"
+	"ketch/resource/org"
+)
+
+// LargestDocument is the limit on a file that is attached in a form.
+const LargestDocument = 25 << 20
+
+// Document is a file that a YDocumentType value names by its id.
+type Document struct {
+	ID         int64
+	Name       string
+	UploadedBy org.ID
+	UploadedAt store.Time
+	Content    []byte
+}
+
+// StoreDocument keeps a file and returns its id, for the actor to put in a form.
+func (s *Service) StoreDocument(ctx context.Context, by org.Actor, name string, content []byte) (int64, error) {
+	if len(content) > LargestDocument {
+		return 0, fault.Limit("%s is larger than the limit of %d MB", name, LargestDocument>>20)
+	}
+	var random [8]byte
+	_, _ = rand.Read(random[:]) // it never fails
+	// Always 19 digits, so that no id is part of another.
+	id := int64(binary.BigEndian.Uint64(random[:])>>2 | 1<<62)
+	return id, s.db.Exec(ctx, "INSERT INTO documents (id, name, uploaded_by, uploaded_at, content) VALUES (?, ?, ?, ?, ?)",
+		id, name, by.ID, store.At(s.clock.Now()), append([]byte{}, content...))
+}
+
+// Document returns a file to whoever uploaded it, to those who manage cases,
+// and to the holder of an item that shows it. The item may be 0.
+func (s *Service) Document(ctx context.Context, by org.Actor, item engine.Key, id int64) (*Document, error) {
+	var document Document
+	if err := s.db.Read(ctx).Limit(1).Find(&document, "id = ?", id).Error; err != nil {
+		return nil, err
+	}
+	if document.ID != 0 && (document.UploadedBy == by.ID || by.Can(org.ManageCases) || s.showsDocument(ctx, by, item, id)) {
+		return &document, nil
+	}
+	return nil, fault.NotFound("there is no document %d that you may see", id)
+}
+
+func (s *Service) showsDocument(ctx context.Context, by org.Actor, key engine.Key, id int64) bool {
+	view, err := s.Item(ctx, by, key)
+	return err == nil && strings.Contains(view.Input+view.Draft.XML+view.Draft.Form, strconv.FormatInt(id, 10))
+}
+
+// documentNames lets a form attach a stored document. Knowing its id is the proof of having been shown it.
+func (s *Service) documentNames(ctx context.Context) func(int64) (string, bool) {
+	return func(id int64) (string, bool) {
+		var names []string
+		logFailure(ctx, "read a document's name", s.db.Read(ctx).Raw("SELECT name FROM documents WHERE id = ?", id).Scan(&names).Error)
+		return strings.Join(names, ""), len(names) > 0
+	}
+}

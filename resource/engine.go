@@ -1,0 +1,76 @@
+package resource
+
+import (
+	"context"
+	"time"
+
+	"ketch/engine"
+	"ketch/engine/kernel"
+	"ketch/engine/model"
+	"ketch/internal/dom"
+	"ketch/internal/store"
+)
+
+// Engine is what the resource service needs of an engine: the equivalent of YAWL's Interfaces A and B.
+type Engine interface {
+	Upload(ctx context.Context, by engine.Actor, file []byte) (engine.Upload, error)
+	Unload(context.Context, engine.SpecID) error
+	Specifications(context.Context) ([]engine.Specification, error)
+	SpecificationsInUse(context.Context) ([]engine.SpecID, error)
+	Process(context.Context, engine.SpecID) (*model.Process, error)
+
+	Launch(ctx context.Context, spec engine.SpecID, by engine.Actor, input *dom.Node) (engine.CaseID, error)
+	// Command runs work alone on a case, and commits its batch. Work may run more than once.
+	Command(ctx context.Context, id engine.CaseID, by engine.Actor, work func(Case) error) error
+	// Listen has listener join each command whose announcements nobody took.
+	Listen(listener func(Case) error)
+
+	NextLiveCase(ctx context.Context, after engine.CaseID) (engine.CaseID, error)
+	LiveItems(ctx context.Context, first, last engine.CaseID) ([]engine.Item, error)
+	History(ctx context.Context, id engine.CaseID, filter engine.HistoryFilter, limit int) ([]engine.Entry, error)
+}
+
+// Case is one case during one command. engine.Tx describes the methods.
+type Case interface {
+	Context() context.Context
+	Now() time.Time
+	Case() engine.Case
+	Batch() *store.Batch
+	Announcements() []kernel.Event
+	ActAs(engine.Actor)
+	Record(engine.Entry)
+
+	Run(engine.Key) (*kernel.Run, error)
+	LiveRuns() ([]*kernel.Run, error)
+	Data(scope engine.Key) (*dom.Node, error)
+	PreviewInput(engine.Key) (*dom.Node, error)
+	Performer(engine.Key) (string, error)
+
+	Accept(engine.Key) error
+	Reject(engine.Key) error
+	Start(engine.Key) error
+	Complete(item engine.Key, output *dom.Node) error
+	Skip(engine.Key) error
+	SuspendItem(engine.Key) error
+	ResumeItem(engine.Key) error
+	AddInstance(sibling engine.Key, value *dom.Node) (engine.Key, error)
+	Schedule(engine.Key, kernel.Timer) error
+}
+
+// Embedded is the engine in this process, whose announcements join the command's transaction.
+type Embedded struct{ *engine.Engine }
+
+// Launch implements Engine.
+func (e Embedded) Launch(ctx context.Context, spec engine.SpecID, by engine.Actor, input *dom.Node) (engine.CaseID, error) {
+	return e.Engine.Launch(ctx, spec, by, input, nil)
+}
+
+// Command implements Engine.
+func (e Embedded) Command(ctx context.Context, id engine.CaseID, by engine.Actor, work func(Case) error) error {
+	return e.Engine.Command(ctx, id, by, func(tx *engine.Tx) error { return work(tx) })
+}
+
+// Listen implements Engine.
+func (e Embedded) Listen(listener func(Case) error) {
+	e.Engine.Listen(func(tx *engine.Tx) error { return listener(tx) })
+}

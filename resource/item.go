@@ -1,0 +1,163 @@
+package resource
+
+import (
+	"context"
+	"maps"
+	"net/url"
+	"slices"
+
+	"ketch/engine"
+	"ketch/engine/model"
+	"ketch/forms"
+	"ketch/internal/fault"
+	"ketch/resource/cache"
+	"ketch/resource/distribute"
+	"ketch/resource/org"
+)
+
+// ItemView is a live item as one actor may see it.
+type ItemView struct {
+	Row
+	Model   *model.Task
+	Plan    *distribute.Map
+	Spec    *cache.Specification
+	Allowed []Operation // what the actor may do with it now
+	Form    *forms.Form
+	// Sheet is the form, filled from the draft or else the input. It is nil
+	// until the item is started, and for anyone but its holder and administrators.
+	Sheet *forms.Sheet
+
+	source forms.Source
+}
+
+// Fill returns the form with what was posted, in place of the typed part of the draft.
+func (v *ItemView) Fill(typed url.Values) (*forms.Sheet, error) {
+	source := v.source
+	source.Typed = typed
+	return v.Form.Open(source)
+}
+
+// Allows reports whether the actor may do op with the item now.
+func (v *ItemView) Allows(op Operation) bool { return slices.Contains(v.Allowed, op) }
+
+// Item returns a live item, without asking the engine anything. One that has
+// ended gives a *kernel.ClosedError, and one that another took a *TakenError;
+// KeptDraft may then have what the actor typed.
+func (s *Service) Item(ctx context.Context, by org.Actor, key engine.Key) (*ItemView, error) {
+	item, err := s.caches.Items.Get(ctx, key)
+	if err != nil {
+		return nil, err
+	}
+	if item == nil {
+		return nil, s.engine.Command(ctx, key.Case(), EngineActor(by), func(c Case) error { return whyGone(c, key) })
+	}
+	return s.view(ctx, by, item)
+}
+
+// Find returns the live item that has one of YAWL's ids, whole. It is for administrators, who speak YAWL's protocols.
+func (s *Service) Find(ctx context.Context, by org.Actor, yawlID string) (*Item, error) {
+	if err := by.RequireAdmin("look up a work item by YAWL's id"); err != nil {
+		return nil, err
+	}
+	item, err := s.caches.Items.ByYAWLID(ctx, yawlID)
+	if item == nil && err == nil {
+		err = fault.NotFound("there is no live work item %s", yawlID)
+	}
+	return item, err
+}
+
+// CaseItems lists the live items of a case in outline, for a caller that has checked the actor's right to the case.
+func (s *Service) CaseItems(ctx context.Context, by org.Actor, id engine.CaseID) ([]Row, error) {
+	items, err := s.caches.Items.OfCases(ctx, cache.Outline, id, id)
+	if err != nil {
+		return nil, err
+	}
+	if !by.Can(org.ManageCases) {
+		for _, item := range items { // a requester sees where the case stands, but not the values that others work with
+			item.Summary, item.Search, item.Note, item.Problem, item.Reason = nil, "", "", "", ""
+		}
+	}
+	return s.rowsOf(ctx, by, items)
+}
+
+func (s *Service) view(ctx context.Context, by org.Actor, item *Item) (v *ItemView, err error) {
+	v = &ItemView{}
+	if v.Spec, v.Model, err = s.caches.Task(ctx, item.Key()); err != nil {
+		return nil, err
+	}
+	if v.Plan, err = s.caches.Map(ctx, item.Key()); err != nil {
+		return nil, err
+	}
+	j := &job{item, v.Model, v.Plan}
+	st, err := s.standingOf(ctx, by, item, s.clock.Now())
+	if err != nil {
+		return nil, err
+	}
+	if err := s.permitSight(ctx, by, st, j); err != nil {
+		return nil, err
+	}
+	for _, op := range slices.Sorted(maps.Keys(moves)) {
+		if s.permit(ctx, by, st, j, op) == nil {
+			v.Allowed = append(v.Allowed, op)
+		}
+	}
+	rows, err := s.rowsOf(ctx, by, []*Item{item})
+	if err != nil {
+		return nil, err
+	}
+	v.Row = rows[0]
+	if v.Form, err = s.caches.Form(ctx, item.Key()); err != nil || item.Input == "" || !st.holder && !by.Admin {
+		return v, err
+	}
+	if v.source, err = s.sourceOf(ctx, item.Input, item.Draft); err != nil {
+		return nil, err
+	}
+	v.Sheet, err = v.Form.Open(v.source)
+	return v, err
+}
+
+func (s *Service) permitSight(ctx context.Context, by org.Actor, st standing, j *job) error {
+	if by.Admin || st.holder || st.offeree && j.Status == cache.Offered {
+		return nil
+	}
+	if j.Status.Held() {
+		if oversees, err := s.oversees(ctx, by, j.Holder); oversees || err != nil {
+			return err
+		}
+	}
+	return s.permit(ctx, by, st, j, OpStart) // it has the best words for why not
+}
+
+// redacted returns a copy of an item with only the data that the actor may see:
+// all of it for administrators, the visible values for its holder, and none for others.
+func (s *Service) redacted(ctx context.Context, by org.Actor, item *Item) (*Item, error) {
+	if by.Admin || by.Via != nil && by.Via.Admin || item.Input == "" && item.Draft.Empty() {
+		return item, nil
+	}
+	visible := *item
+	visible.Input, visible.Draft = "", cache.Draft{Revision: item.Draft.Revision}
+	if st, err := s.standingOf(ctx, by, item, s.clock.Now()); !st.holder {
+		return &visible, err
+	}
+	form, err := s.caches.Form(ctx, item.Key())
+	if err != nil {
+		return nil, err
+	}
+	source, err := s.sourceOf(ctx, item.Input, item.Draft)
+	visible.Input = form.Redact(source.Input, source.Input, source.Now).String()
+	visible.Draft.XML = form.Redact(source.Saved, source.Input, source.Now).String()
+	visible.Draft.Form = item.Draft.Form
+	return &visible, err
+}
+
+// Offerees lists who may take an item that is on offer.
+func (s *Service) Offerees(ctx context.Context, by org.Actor, item *Item) ([]org.ID, error) {
+	if err := by.RequireAdmin("see whom an item is offered to"); err != nil {
+		return nil, err
+	}
+	offerees, err := s.offerees(ctx, item, s.clock.Now())
+	if err != nil {
+		return nil, err
+	}
+	return slices.Collect(offerees), nil
+}

@@ -1,0 +1,225 @@
+package resource
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"time"
+
+	"ketch/engine"
+	"ketch/engine/kernel"
+	"ketch/internal/fault"
+	"ketch/resource/cache"
+	"ketch/resource/distribute"
+	"ketch/resource/org"
+)
+
+// Operation is something that a person can do with a work item.
+type Operation string
+
+// The operations.
+const (
+	OpAccept              Operation = "accept"
+	OpStart               Operation = "start"
+	OpChain               Operation = "chain"
+	OpSave                Operation = "save"
+	OpComplete            Operation = "complete"
+	OpDeallocate          Operation = "release"
+	OpDelegate            Operation = "delegate"
+	OpReallocate          Operation = "reallocate"
+	OpReallocateStateless Operation = "reallocate-afresh"
+	OpSkip                Operation = "skip"
+	OpPile                Operation = "pile"
+	OpSuspend             Operation = "suspend"
+	OpResume              Operation = "resume"
+	OpAddInstance         Operation = "add-instance"
+	OpAnnotate            Operation = "annotate" // set its priority or its note
+	OpAssign              Operation = "assign"   // offer, allocate or start it for someone
+	OpSetSecondary        Operation = "set-secondary"
+)
+
+// move is one row of the state machine: from where an operation is legal, and for whom.
+type move struct {
+	verb string
+	// from are statuses. An offered item is any offeree's to act on, and a held one its holder's.
+	from      []cache.Status
+	privilege distribute.Privilege
+	// unclaimed lets an administrator act on an item that nobody holds, as if it were offered to them.
+	unclaimed bool
+	// anyItem lets an administrator act on it whoever holds it, and adminOnly lets nobody else.
+	anyItem, adminOnly bool
+}
+
+var (
+	offered    = []cache.Status{cache.Offered}
+	allocated  = []cache.Status{cache.Allocated}
+	started    = []cache.Status{cache.Started}
+	held       = []cache.Status{cache.Allocated, cache.Started, cache.Suspended}
+	notStarted = []cache.Status{cache.Unoffered, cache.Offered, cache.Allocated}
+	anyStatus  = append([]cache.Status{cache.Unoffered, cache.Offered, cache.Automated, cache.External}, held...)
+)
+
+var moves = map[Operation]move{
+	OpAccept:              {verb: "accept", from: offered, unclaimed: true},
+	OpStart:               {verb: "start", from: []cache.Status{cache.Offered, cache.Allocated}, unclaimed: true},
+	OpChain:               {verb: "chain", from: offered},
+	OpSave:                {verb: "save", from: started},
+	OpComplete:            {verb: "complete", from: started},
+	OpDeallocate:          {verb: "release", from: held, privilege: distribute.CanDeallocate},
+	OpDelegate:            {verb: "delegate", from: allocated, privilege: distribute.CanDelegate},
+	OpReallocate:          {verb: "hand over", from: started, privilege: distribute.CanReallocateStateful},
+	OpReallocateStateless: {verb: "hand over afresh", from: started, privilege: distribute.CanReallocateStateless},
+	OpSkip:                {verb: "skip", from: allocated, privilege: distribute.CanSkip},
+	OpPile:                {verb: "pile", from: allocated, privilege: distribute.CanPile},
+	OpSuspend:             {verb: "suspend", from: started, privilege: distribute.CanSuspend},
+	OpResume:              {verb: "resume", from: []cache.Status{cache.Suspended}},
+	OpAddInstance:         {verb: "add an instance to", from: started},
+	OpAnnotate:            {verb: "annotate", from: anyStatus, anyItem: true},
+	OpAssign:              {verb: "assign", from: anyStatus, anyItem: true, adminOnly: true},
+	OpSetSecondary:        {verb: "set the secondary resources of", from: notStarted, anyItem: true, adminOnly: true},
+}
+
+// TakenError tells someone who could have had an item that another has it.
+type TakenError struct {
+	Task   string
+	Holder org.ID
+	Name   string
+	At     time.Time
+}
+
+func (e *TakenError) Error() string { return fmt.Sprintf("%s has taken %s", e.Name, e.Task) }
+
+// Is makes the error a fault.ErrConflict.
+func (e *TakenError) Is(target error) bool { return target == fault.ErrConflict }
+
+// standing is how an actor relates to an item.
+type standing struct {
+	// holder is true for the holder and, while they are away, for their substitute.
+	holder  bool
+	offeree bool // the offer reaches them, or did before someone took it
+}
+
+func (s *Service) standingOf(ctx context.Context, by org.Actor, item *Item, now time.Time) (st standing, err error) {
+	if item.Status.Held() && item.Holder == by.ID {
+		return standing{holder: true}, nil
+	}
+	if st.offeree, err = s.addresses(ctx, item, by.ID, now); err != nil || slices.Contains(item.Separated, by.ID) {
+		return st, err
+	}
+	absentees, err := s.org.StandsInFor(ctx, by.ID, now)
+	for _, absent := range absentees {
+		st.holder = st.holder || item.Status.Held() && item.Holder == absent
+		st.offeree = st.offeree || slices.Contains(item.Named, absent) && !item.Excludes(by.ID)
+	}
+	return st, err
+}
+
+// permit is the one check of who may do what with an item.
+func (s *Service) permit(ctx context.Context, by org.Actor, st standing, j *job, op Operation) error {
+	m := moves[op]
+	if m.adminOnly && !by.Admin {
+		return by.RequireAdmin(m.verb + " a work item")
+	}
+	unclaimed := by.Admin && m.unclaimed && (j.Status == cache.Offered || j.Status == cache.Unoffered)
+	switch {
+	case unclaimed:
+		return nil
+	case st.holder, st.offeree && j.Status == cache.Offered && op != OpAnnotate, by.Admin && m.anyItem:
+	case j.Status.Held() && (st.offeree || by.Admin):
+		return &TakenError{j.task.Name, j.Holder, s.nameOf(ctx, j.Holder), j.AllocatedAt.Time()}
+	case slices.Contains(j.Separated, by.ID):
+		return fourEyesRefusal(by.Participant, j)
+	case !by.Admin && !st.offeree:
+		return fault.Forbidden("work item %s is not on your queues", j.ID)
+	default:
+		return wrongStatus(j, m)
+	}
+	if !slices.Contains(m.from, j.Status) {
+		return wrongStatus(j, m)
+	}
+	return s.permitByPrivilege(ctx, by, j, op)
+}
+
+func wrongStatus(j *job, m move) error {
+	return fault.Conflict("you cannot %s %s while it is %s", m.verb, j.task.Name, j.Status)
+}
+
+func (s *Service) permitByPrivilege(ctx context.Context, by org.Actor, j *job, op Operation) error {
+	m := moves[op]
+	switch {
+	case op == OpChain && !by.Can(org.ChainExecution):
+		return fault.Forbidden("you do not have the privilege to chain cases")
+	case op == OpAddInstance && (j.task.Instances == nil || !j.task.Instances.Dynamic):
+		return fault.Conflict("%s does not allow instances to be added", j.task.Name)
+	case m.privilege == "" || by.Admin:
+		return nil
+	}
+	arranged, err := s.arrangements.get(ctx)
+	if err != nil {
+		return err
+	}
+	spec, err := s.caches.Specification(ctx, j.SpecificationID)
+	if err != nil {
+		return err
+	}
+	grant, settings := j.plan.Privileges[m.privilege], arranged.settings[spec.Key.Identifier]
+	listed := slices.ContainsFunc(grant.Set, func(id org.ID) bool {
+		id = settings.performer("", id).ID
+		return id == by.ID || slices.Contains(by.Roles, id)
+	})
+	if listed == grant.All {
+		return fault.Forbidden("the task %s does not let you %s its work items", j.task.Name, m.verb)
+	}
+	return nil
+}
+
+// act runs work on an item if the actor may do op with it.
+func (s *Service) act(ctx context.Context, by org.Actor, key engine.Key, op Operation, work func(*turn, *job) error) error {
+	return s.command(ctx, key.Case(), by, func(t *turn) error {
+		j, err := t.permitted(key, op)
+		if err != nil {
+			return err
+		}
+		return work(t, j)
+	})
+}
+
+func (t *turn) permitted(key engine.Key, op Operation) (*job, error) {
+	j, err := t.job(key)
+	if err != nil {
+		return nil, err
+	}
+	if j == nil {
+		return nil, whyGone(t.c, key)
+	}
+	st, err := t.standingOf(t.ctx, t.by, j.Item, t.c.Now())
+	if err != nil {
+		return nil, err
+	}
+	if st.holder && j.Holder != t.by.ID && !moves[op].adminOnly {
+		t.c.ActAs(engine.Actor{ID: string(j.Holder), Via: string(t.by.ID)})
+	}
+	return j, t.permit(t.ctx, t.by, st, j, op)
+}
+
+// whyGone explains an item that is not in the cache: with a *kernel.ClosedError if it has ended.
+func whyGone(c Case, key engine.Key) error {
+	run, err := c.Run(key)
+	switch {
+	case err != nil:
+		return err
+	case !run.IsItem():
+		return fault.NotFound("there is no work item %s", key)
+	case !run.Status.Live():
+		return &kernel.ClosedError{Run: run}
+	}
+	return fault.Conflict("work item %s is missing from the work item cache; an administrator's Resync restores it", key)
+}
+
+func (s *Service) nameOf(ctx context.Context, id org.ID) string {
+	// A message is still worth giving without the name.
+	if names, _ := s.org.Names(ctx, []org.ID{id}); names[id] != "" {
+		return names[id]
+	}
+	return "someone else"
+}

@@ -1,0 +1,299 @@
+package resource
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"iter"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+
+	"ketch/internal/dom"
+	"ketch/internal/fault"
+	"ketch/resource/distribute"
+	"ketch/resource/org"
+)
+
+// offer is whom a task's rules name for one item, before anyone is excluded.
+type offer struct {
+	rule  org.Rule // for the audience; it names no participant
+	named []org.ID
+	// why says why they were chosen, and gaps what the rules name that does not exist.
+	why  string
+	gaps []string
+}
+
+func (o *offer) hasAudience() bool {
+	r := o.rule
+	return r.Everyone || r.Administrators || len(r.Roles)+len(r.DirectRoles)+len(r.Groups)+len(r.Positions) > 0
+}
+
+func (o *offer) add(who Performer) {
+	switch who.Kind {
+	case org.KindParticipant:
+		o.named = append(o.named, who.ID)
+	case org.KindGroup:
+		o.rule.Groups = append(o.rule.Groups, who.ID)
+	case org.KindPosition:
+		o.rule.Positions = append(o.rule.Positions, who.ID)
+	default:
+		o.rule.Roles = append(o.rule.Roles, who.ID)
+	}
+}
+
+func (t *turn) offerFor(j *job) (*offer, error) {
+	o := &offer{rule: org.Rule{Everyone: j.plan.Everyone}}
+	switch {
+	case j.plan.Familiar != "":
+		done, err := t.completions(j.plan.Familiar)
+		o.named, o.why = performersOf(done), "it goes to whoever did "+t.taskName(j.plan.Familiar)
+		return o, err
+	case distribute.IsSystem(j.plan.Performer):
+		o.rule.Administrators, o.why = true, "it is meant for a program that Ketch cannot run"
+		return o, nil
+	case j.plan.Performer != nil:
+		return o, t.addPerformer(o, j)
+	}
+	for _, id := range j.plan.Participants {
+		o.add(t.settings.performer(org.KindParticipant, id))
+	}
+	for _, id := range j.plan.Roles {
+		o.add(t.settings.performer(org.KindRole, id))
+	}
+	if err := t.addFromCase(o, j); err != nil {
+		return nil, err
+	}
+	return o, t.filterNamed(o)
+}
+
+func (t *turn) addPerformer(o *offer, j *job) error {
+	reference := distribute.ReferenceTo(j.plan.Performer)
+	if j.plan.Performer.Expression != nil {
+		value, err := t.c.Performer(j.ID)
+		if fault.IsRefusal(err) {
+			o.gaps = append(o.gaps, err.Error())
+			return nil
+		} else if err != nil {
+			return err
+		}
+		reference = distribute.Reference{ID: org.ID(value), Name: value, Kind: org.KindParticipant}
+	}
+	who, err := t.resolve(t.ctx, t.settings, reference)
+	if who.ID == "" {
+		o.gaps = append(o.gaps, fmt.Sprintf("the performer %q is not mapped to a role or a person", reference.Name))
+	} else {
+		o.add(who)
+	}
+	return err
+}
+
+var placeholder = regexp.MustCompile(`\$\{([^}]*)\}`)
+
+// addFromCase adds what depends on the case: the people that its variables name, and the filters.
+func (t *turn) addFromCase(o *offer, j *job) error {
+	var data *dom.Node
+	var failure error
+	valueOf := func(variable string) string {
+		if data == nil && failure == nil {
+			data, failure = t.c.Data(j.NetInstance)
+		}
+		return data.Child(variable).TrimmedText()
+	}
+	for _, variable := range j.plan.Variables {
+		if err := t.addVariable(o, variable, valueOf); err != nil {
+			return err
+		}
+	}
+	for _, filter := range j.plan.Filters {
+		filter.Expression = placeholder.ReplaceAllStringFunc(filter.Expression, func(match string) string {
+			// A value is one name; what a person typed must not become an operator that widens the offer.
+			return org.QuoteName(valueOf(match[2 : len(match)-1]))
+		})
+		o.rule.Filters = append(o.rule.Filters, filter)
+	}
+	return failure
+}
+
+func (t *turn) addVariable(o *offer, variable distribute.Variable, valueOf func(string) string) error {
+	launcher := org.ID(t.c.Case().LaunchedBy)
+	switch variable.Name {
+	case distribute.Launcher:
+		o.named, o.why = append(o.named, launcher), "it goes to whoever launched the case"
+		return nil
+	case distribute.LauncherManager:
+		managers, err := t.org.Supervisors(t.ctx, launcher)
+		if o.named, o.why = append(o.named, managers...), "it goes to the manager of whoever launched the case"; len(managers) == 0 {
+			o.gaps = append(o.gaps, "whoever launched the case has no manager")
+		}
+		return err
+	}
+	kind, into := org.KindParticipant, &o.named
+	if variable.Roles {
+		kind, into = org.KindRole, &o.rule.DirectRoles
+	}
+	for _, name := range distribute.SplitList(valueOf(variable.Name)) {
+		id, err := t.find(t.ctx, kind, name)
+		if err != nil {
+			return err
+		}
+		if id == "" {
+			o.gaps = append(o.gaps, fmt.Sprintf("the variable %s names %q, which is no %s", variable.Name, name, kind.Noun()))
+		} else {
+			*into = append(*into, id)
+		}
+	}
+	return nil
+}
+
+// find is org's Find, with "" for a name that is not there.
+func (s *Service) find(ctx context.Context, kind org.Kind, name string) (org.ID, error) {
+	id, err := s.org.Find(ctx, kind, name)
+	if errors.Is(err, fault.ErrNotFound) {
+		return "", nil
+	}
+	return id, err
+}
+
+func (t *turn) filterNamed(o *offer) error {
+	if len(o.rule.Filters) == 0 {
+		return nil
+	}
+	var passing []org.ID
+	for _, person := range o.named {
+		passes, _, err := t.org.Matches(t.ctx, org.Rule{Everyone: true, Filters: o.rule.Filters}, person)
+		if err != nil {
+			return err
+		}
+		if passes {
+			passing = append(passing, person)
+		}
+	}
+	o.named = passing
+	return nil
+}
+
+// address makes an offer the item's own. A named person who is away gives way to their substitute.
+func (t *turn) address(j *job, o *offer) (err error) {
+	j.Audience, j.Named = 0, nil
+	if o.hasAudience() {
+		if j.Audience, err = t.org.Audience(t.ctx, o.rule); err != nil {
+			return err
+		}
+	}
+	if len(o.named) == 0 {
+		return nil
+	}
+	people, err := t.org.Participants(t.ctx, o.named)
+	if err != nil {
+		return err
+	}
+	away, err := t.org.Unavailable(t.ctx, t.c.Now())
+	if err != nil {
+		return err
+	}
+	for _, person := range people {
+		id := person.ID
+		if away(id) && !j.Excludes(id) {
+			if id, err = t.org.SubstituteFor(t.ctx, id, t.c.Now()); err != nil {
+				return err
+			}
+		}
+		if id != "" && !away(id) {
+			j.Named = j.Named.With(id)
+		}
+	}
+	return nil
+}
+
+// offerees yields everyone who may take an item as it is addressed. Asking only for the first costs the same for any audience.
+func (s *Service) offerees(ctx context.Context, item *Item, now time.Time) (iter.Seq[org.ID], error) {
+	var members []org.ID
+	named, err := s.org.Participants(ctx, item.Named) // those who have not left
+	if err != nil {
+		return nil, err
+	}
+	away, err := s.org.Unavailable(ctx, now)
+	if err == nil && item.Audience != 0 {
+		members, err = s.org.Members(ctx, item.Audience)
+	}
+	return func(yield func(org.ID) bool) {
+		for _, person := range named {
+			if !item.Excludes(person.ID) && !yield(person.ID) {
+				return
+			}
+		}
+		for _, person := range members {
+			if !item.Excludes(person) && !away(person) && !slices.Contains(item.Named, person) && !yield(person) {
+				return
+			}
+		}
+	}, err
+}
+
+// addresses reports whether an item's offer, past or present, reaches a person.
+func (s *Service) addresses(ctx context.Context, item *Item, person org.ID, now time.Time) (bool, error) {
+	if item.Excludes(person) {
+		return false, nil
+	}
+	if slices.Contains(item.Named, person) {
+		return true, nil
+	}
+	if item.Audience == 0 {
+		return false, nil
+	}
+	away, err := s.org.Unavailable(ctx, now)
+	if err != nil || away(person) {
+		return false, err
+	}
+	members, err := s.org.Members(ctx, item.Audience)
+	_, isMember := slices.BinarySearch(members, person)
+	return isMember, err
+}
+
+func isEmpty(people iter.Seq[org.ID]) bool {
+	for range people {
+		return false
+	}
+	return true
+}
+
+// whyNobody says why an addressed item has no offeree.
+func (t *turn) whyNobody(j *job, o *offer) (string, error) {
+	missing, err := t.org.Missing(t.ctx, slices.Concat(o.named, o.rule.Roles, o.rule.Groups, o.rule.Positions))
+	if err != nil {
+		return "", err
+	}
+	reasons := o.gaps
+	if len(missing) > 0 {
+		reasons = append(reasons, "the specification names roles or people that this organisation does not have; map them on the specification's page")
+	}
+	var members []org.ID
+	if j.Audience != 0 {
+		if members, err = t.org.Members(t.ctx, j.Audience); err != nil {
+			return "", err
+		}
+	}
+	switch named := len(members) + len(o.named) - len(missing); {
+	case len(reasons) > 0:
+	case named > 0:
+		reasons = append(reasons, "everyone who could do it is away, gave it back, or is excluded by four-eyes")
+	case j.plan.Familiar != "":
+		reasons = append(reasons, o.why+", and nobody has")
+	case o.hasAudience():
+		reasons = append(reasons, "nobody has the roles and meets the filters that the task asks for")
+	default:
+		reasons = append(reasons, "the task names nobody")
+	}
+	return strings.Join(reasons, "; "), nil
+}
+
+func (t *turn) taskName(id string) string {
+	for task := range distribute.ManualTasks(t.spec.Process) {
+		if task.ID == id {
+			return task.Name
+		}
+	}
+	return id
+}

@@ -1,0 +1,134 @@
+package resource
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"ketch/engine"
+	"ketch/internal/fault"
+	"ketch/internal/store"
+	"ketch/resource/cache"
+	"ketch/resource/org"
+)
+
+// Pile starts an item and, until Unpile, every later item of its task for the same person.
+func (s *Service) Pile(ctx context.Context, by org.Actor, key engine.Key) error {
+	return s.act(ctx, by, key, OpPile, func(t *turn, j *job) error {
+		current, err := readArrangements(ctx, s.db)
+		if err != nil {
+			return err
+		}
+		if piler := current.piles[j.Key()]; piler != "" {
+			return fault.Conflict("%s has already piled %s", s.nameOf(ctx, piler), j.task.Name)
+		}
+		s.arrange(t.c.Batch(), "INSERT INTO piles (specification_id, net, task, participant) VALUES (?, ?, ?, ?)", j.SpecificationID, j.Net, j.Task, j.Holder)
+		t.record(j, ItemPiled, j.Holder, "")
+		return t.start(j)
+	})
+}
+
+// Unpile ends the actor's pile on a task or, for an administrator, anyone's.
+func (s *Service) Unpile(ctx context.Context, by org.Actor, task cache.TaskKey) error {
+	current, err := readArrangements(ctx, s.db)
+	if err != nil {
+		return err
+	}
+	if piler := current.piles[task]; piler == "" || piler != by.ID && !by.Admin {
+		return fault.NotFound("you have not piled the task %s", task.Task)
+	}
+	var b store.Batch
+	s.arrange(&b, "DELETE FROM piles WHERE specification_id = ? AND net = ? AND task = ?", task.Specification, task.Net, task.Task)
+	return s.db.Commit(ctx, &b)
+}
+
+// PiledTask is a task whose items all go to one person.
+type PiledTask struct {
+	cache.TaskKey
+	Process, Name string
+}
+
+// Piles lists the tasks that the actor has piled.
+func (s *Service) Piles(ctx context.Context, by org.Actor) (piled []PiledTask, err error) {
+	arranged, err := s.arrangements.get(ctx)
+	if err != nil {
+		return nil, err
+	}
+	for task, piler := range arranged.piles {
+		if piler == by.ID {
+			process, name := s.names(ctx, task)
+			piled = append(piled, PiledTask{task, process, name})
+		}
+	}
+	slices.SortFunc(piled, func(a, b PiledTask) int {
+		return cmp.Or(cmp.Compare(a.Process, b.Process), cmp.Compare(a.Name, b.Name))
+	})
+	return piled, nil
+}
+
+// Chain starts an offered item and, until Unchain, each later item of its case that is offered to the actor.
+func (s *Service) Chain(ctx context.Context, by org.Actor, key engine.Key) error {
+	return s.act(ctx, by, key, OpChain, func(t *turn, j *job) (err error) {
+		if t.arranged, err = readArrangements(ctx, s.db); err != nil {
+			return err
+		}
+		if chainer := t.arranged.chains[t.caseID]; chainer != "" {
+			return fault.Conflict("%s has already chained case %d", s.nameOf(ctx, chainer), t.caseID)
+		}
+		t.arranged.chains[t.caseID] = by.ID
+		s.arrange(t.c.Batch(), "INSERT INTO chains (case_id, participant) VALUES (?, ?)", t.caseID, by.ID)
+		t.record(j, ItemChained, by.ID, "")
+		return t.acceptAndStart(j)
+	})
+}
+
+// Unchain ends the actor's chain on a case or, for an administrator, anyone's.
+func (s *Service) Unchain(ctx context.Context, by org.Actor, id engine.CaseID) error {
+	return s.command(ctx, id, by, func(t *turn) error {
+		current, err := readArrangements(ctx, s.db)
+		if err != nil {
+			return err
+		}
+		chainer := current.chains[id]
+		if chainer == "" || chainer != by.ID && !by.Admin {
+			return fault.NotFound("you have not chained case %d", id)
+		}
+		s.arrange(t.c.Batch(), "DELETE FROM chains WHERE case_id = ?", id)
+		t.c.Record(engine.Entry{Kind: CaseUnchained, Subject: string(chainer)})
+		return nil
+	})
+}
+
+// Chains lists the cases that the actor has chained.
+func (s *Service) Chains(ctx context.Context, by org.Actor) (chained []engine.CaseID, err error) {
+	arranged, err := s.arrangements.get(ctx)
+	if err != nil {
+		return nil, err
+	}
+	for id, chainer := range arranged.chains {
+		if chainer == by.ID {
+			chained = append(chained, id)
+		}
+	}
+	slices.Sort(chained)
+	return chained, nil
+}
+
+// EndChains ends all the actor's chains, as when they sign out.
+func (s *Service) EndChains(ctx context.Context, by org.Actor) error {
+	chained, err := s.Chains(ctx, by)
+	for _, id := range chained {
+		err = cmp.Or(err, s.Unchain(ctx, by, id))
+	}
+	return err
+}
+
+// forgetCase drops what was arranged for a case that has ended.
+func (t *turn) forgetCase() {
+	if t.arranged.chains[t.caseID] != "" {
+		t.arrange(t.c.Batch(), "DELETE FROM chains WHERE case_id = ?", t.caseID)
+	}
+	if t.settings.CaseHandling {
+		t.c.Batch().Exec("DELETE FROM case_keepers WHERE case_id = ?", t.caseID)
+	}
+}

@@ -1,0 +1,227 @@
+package resource
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"ketch/engine"
+	"ketch/internal/fault"
+	"ketch/internal/store"
+	"ketch/resource/cache"
+	"ketch/resource/org"
+)
+
+const (
+	// CountLimit is where counts stop: one that reaches it is shown as "1,000+".
+	CountLimit      = 1001
+	defaultPageSize = 50
+	largestPage     = 1000
+	// filterReach is how many items a filtered page looks through before it hands back a cursor.
+	filterReach = 3000
+	filterStep  = 500
+)
+
+// QueueName selects one of the queues that a person can look at.
+type QueueName string
+
+// The queues. The last two are for administrators.
+const (
+	OfferedQueue    QueueName = "offered"
+	AllocatedQueue  QueueName = "allocated"
+	StartedQueue    QueueName = "started"
+	SuspendedQueue  QueueName = "suspended"
+	AllMyWork       QueueName = "all"   // the four above together
+	TeamQueue       QueueName = "team"  // held by the actor's subordinates
+	GroupQueue      QueueName = "group" // held by the members of the actor's groups
+	UnofferedQueue  QueueName = "unoffered"
+	WorklistedQueue QueueName = "worklisted"
+)
+
+// QueueQuery asks for a page of a queue. Each zero field has a default.
+type QueueQuery struct {
+	Queue QueueName
+	// Person is whose personal queue it is, if not the actor's. On WorklistedQueue, it selects what they hold.
+	Person   org.ID
+	Order    cache.Order
+	Reversed bool
+
+	Process     string // the identifier of a process, for any of its versions
+	Task        string
+	Search      string
+	Overdue     bool
+	MinPriority cache.Priority
+
+	After Cursor
+	Limit int
+	// WithData includes each item's input and draft, where the actor may see them.
+	WithData bool
+}
+
+// Row is an item in a list.
+type Row struct {
+	*Item
+	Process, TaskName, HolderName string
+}
+
+// Page is a stretch of a queue. A filtered page can be short, even empty, and
+// still have a Next: each looks through a bounded number of items.
+type Page struct {
+	Rows []Row
+	Next Cursor
+}
+
+// Cursor is where a page ends. The empty one is the start, and as a Next means that there is no more.
+type Cursor string
+
+func cursorAt(p cache.Position) Cursor { return Cursor(fmt.Sprintf("%d.%d", p.Place, int64(p.Item))) }
+
+func (c Cursor) position() (p cache.Position) {
+	if _, err := fmt.Sscanf(string(c), "%d.%d", &p.Place, &p.Item); err != nil {
+		return cache.Position{}
+	}
+	return p
+}
+
+func pageSize(asked int) int { return min(cmp.Or(max(asked, 0), defaultPageSize), largestPage) }
+
+// Queue returns a page of a queue, without asking the engine anything.
+func (s *Service) Queue(ctx context.Context, by org.Actor, q QueueQuery) (Page, error) {
+	selection, err := s.selection(ctx, by, q)
+	if err != nil {
+		return Page{}, err
+	}
+	filter, err := s.filterOf(q)
+	if err != nil {
+		return Page{}, err
+	}
+	r := cache.Range{Order: q.Order, Reversed: q.Reversed, After: q.After.position(), Limit: pageSize(q.Limit)}
+	positions, next, err := s.pageOf(ctx, selection, r, filter)
+	if err != nil {
+		return Page{}, err
+	}
+	rows, err := s.rows(ctx, by, keysOf(positions), cache.Detail(q.WithData))
+	return Page{rows, next}, err
+}
+
+func (s *Service) pageOf(ctx context.Context, from cache.Selection, r cache.Range, filter cache.Filter) (page []cache.Position, next Cursor, err error) {
+	size := r.Limit
+	if r.Limit++; !filter.IsZero() {
+		r.Limit = max(r.Limit, filterStep)
+	}
+	for looked := 0; looked < filterReach; looked += r.Limit {
+		positions, err := s.caches.Items.Positions(ctx, from, r)
+		if err != nil {
+			return nil, "", err
+		}
+		matching, err := s.matching(ctx, positions, filter)
+		if page = append(page, matching...); len(page) > size {
+			return page[:size], cursorAt(page[size-1]), err
+		}
+		if err != nil || len(positions) < r.Limit {
+			return page, "", err
+		}
+		r.After = positions[len(positions)-1]
+	}
+	return page, cursorAt(r.After), nil
+}
+
+func (s *Service) matching(ctx context.Context, positions []cache.Position, filter cache.Filter) ([]cache.Position, error) {
+	if filter.IsZero() || len(positions) == 0 {
+		return positions, nil
+	}
+	keys, err := s.caches.Items.Matching(ctx, keysOf(positions), filter)
+	return slices.DeleteFunc(slices.Clone(positions), func(p cache.Position) bool { return !slices.Contains(keys, p.Item) }), err
+}
+
+func keysOf(positions []cache.Position) []engine.Key {
+	keys := make([]engine.Key, len(positions))
+	for i, position := range positions {
+		keys[i] = position.Item
+	}
+	return keys
+}
+
+func (s *Service) filterOf(q QueueQuery) (cache.Filter, error) {
+	filter := cache.Filter{Process: q.Process, Task: q.Task, Words: strings.Fields(strings.ToLower(q.Search)), MinPriority: q.MinPriority}
+	if q.Overdue {
+		filter.DueBy = store.At(s.clock.Now())
+	}
+	const mostWords = 20
+	if len(filter.Words) > mostWords {
+		return filter, fault.Limit("a search may have up to %d words", mostWords)
+	}
+	return filter, nil
+}
+
+// rows reads items in the order of their keys. One that has just ended is left out.
+func (s *Service) rows(ctx context.Context, by org.Actor, keys []engine.Key, detail cache.Detail) ([]Row, error) {
+	items, err := s.caches.Items.Some(ctx, detail, keys)
+	if err != nil {
+		return nil, err
+	}
+	byKey := make(map[engine.Key]*Item, len(items))
+	for _, item := range items {
+		byKey[item.ID] = item
+	}
+	items = items[:0]
+	for _, key := range keys {
+		if item := byKey[key]; item != nil {
+			items = append(items, item)
+		}
+	}
+	return s.rowsOf(ctx, by, items)
+}
+
+func (s *Service) rowsOf(ctx context.Context, by org.Actor, items []*Item) ([]Row, error) {
+	var holders []org.ID
+	for _, item := range items {
+		if item.Holder != "" {
+			holders = append(holders, item.Holder)
+		}
+	}
+	names, err := s.org.Names(ctx, holders)
+	if err != nil {
+		return nil, err
+	}
+	rows := make([]Row, len(items))
+	for i, item := range items {
+		rows[i].HolderName = names[item.Holder]
+		rows[i].Process, rows[i].TaskName = s.names(ctx, item.Key())
+		if rows[i].Item, err = s.redacted(ctx, by, item); err != nil {
+			return nil, err
+		}
+	}
+	return rows, nil
+}
+
+// Count counts a queue, ignoring any filter, up to CountLimit.
+func (s *Service) Count(ctx context.Context, by org.Actor, q QueueQuery) (int, error) {
+	selection, err := s.selection(ctx, by, q)
+	if err != nil {
+		return 0, err
+	}
+	return s.caches.Items.Count(ctx, selection, CountLimit)
+}
+
+// Watch returns a channel that is ready when one of some queues has changed.
+// A change in the organisation also wakes it, and the caller should then watch anew.
+func (s *Service) Watch(ctx context.Context, by org.Actor, queues ...QueueName) (changed <-chan struct{}, cancel func(), err error) {
+	topics := []store.Topic{org.Changed}
+	for _, name := range queues {
+		selection, err := s.selection(ctx, by, QueueQuery{Queue: name})
+		if err != nil {
+			return nil, nil, err
+		}
+		for _, queue := range selection.Queues {
+			topics = append(topics, queue.Topic())
+		}
+		if selection.Excluding != "" {
+			topics = append(topics, cache.ExclusionQueue(selection.Excluding).Topic())
+		}
+	}
+	changed, cancel = s.db.Signals.Subscribe(topics...)
+	return changed, cancel, nil
+}

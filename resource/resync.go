@@ -1,0 +1,177 @@
+package resource
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"sync"
+	"time"
+
+	"ketch/engine"
+	"ketch/internal/fault"
+	"ketch/internal/store"
+	"ketch/resource/cache"
+	"ketch/resource/org"
+)
+
+// casesPerComparison is how many cases a resync compares at a time.
+const casesPerComparison = 1000
+
+// ResyncReport is what a resync has done.
+type ResyncReport struct {
+	Checked                   int // live items in the engine
+	Added, Removed, Corrected int
+	Repairs                   []Repair // the first few
+	Running                   bool
+	StartedAt                 time.Time
+}
+
+// Repair is one thing that a resync did.
+type Repair struct {
+	Item engine.Key
+	Task string
+	Did  RepairKind
+}
+
+// RepairKind says what was done to an item.
+type RepairKind string
+
+// The kinds of repair.
+const (
+	Added     RepairKind = "added"
+	Removed   RepairKind = "removed"
+	Corrected RepairKind = "corrected"
+)
+
+// Changed reports whether anything was wrong.
+func (r ResyncReport) Changed() bool { return r.Added+r.Removed+r.Corrected > 0 }
+
+type resyncState struct {
+	oneAtATime sync.Mutex
+
+	mu     sync.Mutex
+	latest ResyncReport
+}
+
+func (r *resyncState) update(change func(*ResyncReport)) ResyncReport {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	change(&r.latest)
+	return r.latest
+}
+
+func (r *ResyncReport) add(repairs []Repair) {
+	const listed = 100
+	for _, repair := range repairs {
+		*map[RepairKind]*int{Added: &r.Added, Removed: &r.Removed, Corrected: &r.Corrected}[repair.Did]++
+		if len(r.Repairs) < listed {
+			r.Repairs = append(r.Repairs, repair)
+		}
+	}
+}
+
+// ResyncProgress returns the report of the resync that is running in this process, or else of its last.
+func (s *Service) ResyncProgress(by org.Actor) (ResyncReport, error) {
+	if err := by.RequireAdmin("see a resync"); err != nil {
+		return ResyncReport{}, err
+	}
+	return s.resyncs.update(func(*ResyncReport) {}), nil
+}
+
+// Resync makes the work item cache agree with the engine. It compares without
+// locks, and repairs each case that seems to differ in a command of its own,
+// which sees the truth; so it is safe while people work.
+func (s *Service) Resync(ctx context.Context, by org.Actor) (ResyncReport, error) {
+	if err := by.RequireAdmin("resync"); err != nil {
+		return ResyncReport{}, err
+	}
+	s.resyncs.oneAtATime.Lock()
+	defer s.resyncs.oneAtATime.Unlock()
+	s.resyncs.update(func(r *ResyncReport) { *r = ResyncReport{Running: true, StartedAt: s.clock.Now()} })
+	err := s.resyncAll(ctx)
+	return s.resyncs.update(func(r *ResyncReport) { r.Running = false }), err
+}
+
+func (s *Service) resyncAll(ctx context.Context) (failure error) {
+	for from := engine.CaseID(0); ctx.Err() == nil; from += casesPerComparison {
+		cached, anyCached, err := s.caches.Items.NextCase(ctx, from)
+		if err != nil {
+			return err
+		}
+		live, err := s.engine.NextLiveCase(ctx, max(from-1, 0))
+		if err != nil {
+			return err
+		}
+		if live == 0 && !anyCached {
+			return failure
+		}
+		if from = live; live == 0 || anyCached && cached < live {
+			from = cached
+		}
+		suspects, err := s.compare(ctx, from, from+casesPerComparison-1)
+		if err != nil {
+			return err
+		}
+		for _, id := range suspects { // one unreadable case must not stop the others
+			repairs, err := s.repairCase(ctx, id)
+			if err != nil {
+				failure = fmt.Errorf("resync case %d: %w", id, err)
+				continue
+			}
+			s.resyncs.update(func(r *ResyncReport) { r.add(repairs) })
+		}
+	}
+	return ctx.Err()
+}
+
+// compare returns the cases of a range in which the cache seems wrong.
+func (s *Service) compare(ctx context.Context, first, last engine.CaseID) ([]engine.CaseID, error) {
+	live, liveErr := s.engine.LiveItems(ctx, first, last)
+	cached, cachedErr := s.caches.Items.OfCases(ctx, cache.Whole, first, last)
+	entries, entriesErr := s.caches.Items.EntriesOfCases(ctx, first, last)
+	if err := errors.Join(liveErr, cachedErr, entriesErr); err != nil {
+		return nil, err
+	}
+	s.resyncs.update(func(r *ResyncReport) { r.Checked += len(live) })
+
+	unmatched := make(map[engine.Key]cache.Facts, len(live))
+	for _, item := range live {
+		unmatched[item.Key] = cache.FactsOf(item)
+	}
+	suspects := map[engine.CaseID]bool{}
+	for _, item := range cached {
+		if item.Facts != unmatched[item.ID] || !item.HasEntries(entries[item.ID]) || !s.isSound(ctx, item) {
+			suspects[item.ID.Case()] = true
+		}
+		delete(unmatched, item.ID)
+		delete(entries, item.ID)
+	}
+	for _, key := range slices.Concat(slices.Collect(maps.Keys(unmatched)), slices.Collect(maps.Keys(entries))) {
+		suspects[key.Case()] = true
+	}
+	return slices.Sorted(maps.Keys(suspects)), nil
+}
+
+func (s *Service) repairCase(ctx context.Context, id engine.CaseID) (repairs []Repair, err error) {
+	reached := false
+	err = s.command(ctx, id, org.Actor{}, func(t *turn) (err error) {
+		reached = true
+		repairs, err = t.repair()
+		return err
+	})
+	if reached || !errors.Is(err, fault.ErrNotFound) {
+		return repairs, err
+	}
+	strays, err := s.caches.Items.OfCases(ctx, cache.Outline, id, id)
+	if err != nil {
+		return nil, err
+	}
+	for _, stray := range strays {
+		repairs = append(repairs, Repair{stray.ID, stray.Task, Removed})
+	}
+	var b store.Batch
+	s.caches.Items.Forget(&b, id)
+	return repairs, s.db.Commit(ctx, &b)
+}

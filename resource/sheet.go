@@ -1,0 +1,51 @@
+package resource
+
+import (
+	"context"
+	"net/url"
+
+	"ketch/forms"
+	"ketch/internal/dom"
+	"ketch/resource/cache"
+)
+
+// Fill opens a launch form, or any form that has no input, with what was typed into it.
+func (s *Service) Fill(ctx context.Context, form *forms.Form, typed url.Values) (*forms.Sheet, error) {
+	return form.Open(forms.Source{Typed: typed, Now: s.clock.Now(), Uploaded: s.documentNames(ctx)})
+}
+
+// sourceOf is what an item's form is filled from.
+func (s *Service) sourceOf(ctx context.Context, input string, draft cache.Draft) (source forms.Source, err error) {
+	source = forms.Source{Now: s.clock.Now(), Uploaded: s.documentNames(ctx)}
+	if source.Input, err = parseStored(input); err != nil {
+		return source, err
+	}
+	if source.Saved, err = parseStored(draft.XML); err != nil {
+		return source, err
+	}
+	source.Typed, err = url.ParseQuery(draft.Form)
+	return source, err
+}
+
+// draftOutput is the output that an item's draft amounts to; with no draft, its input.
+func draftOutput(form *forms.Form, source forms.Source) (*dom.Node, error) {
+	switch {
+	case len(source.Typed) > 0:
+		sheet, err := form.Open(source)
+		if err != nil {
+			return nil, err
+		}
+		return sheet.Output()
+	case source.Saved != nil:
+		return source.Saved, nil
+	}
+	return source.Input, nil
+}
+
+// parseStored reads XML that Ketch wrote; nil for none.
+func parseStored(xml string) (*dom.Node, error) {
+	if xml == "" {
+		return nil, nil
+	}
+	return dom.Parse(xml)
+}

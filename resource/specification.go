@@ -1,0 +1,199 @@
+package resource
+
+import (
+	"context"
+	"slices"
+
+	"ketch/engine"
+	"ketch/engine/model"
+	"ketch/forms"
+	"ketch/internal/dom"
+	"ketch/internal/fault"
+	"ketch/internal/store"
+	"ketch/resource/cache"
+	"ketch/resource/distribute"
+	"ketch/resource/org"
+)
+
+// Upload verifies a file and loads its processes. A file with errors gives a *model.RefusedError.
+func (s *Service) Upload(ctx context.Context, by org.Actor, file []byte) (engine.Upload, error) {
+	if err := RequireCaseManager(by, "upload a specification"); err != nil {
+		return engine.Upload{}, err
+	}
+	upload, err := s.engine.Upload(ctx, EngineActor(by), file)
+	if err != nil {
+		return upload, err
+	}
+	var b store.Batch
+	for _, loaded := range upload.Specifications {
+		spec, err := s.caches.Specification(ctx, loaded.ID)
+		if err != nil {
+			return upload, err
+		}
+		for _, warning := range s.Warnings(ctx, spec.Process) {
+			if !slices.Contains(upload.Warnings, warning) { // processes of one file can share nets
+				upload.Warnings = append(upload.Warnings, warning)
+			}
+		}
+		s.org.Audit(&b, by, org.Act{Action: "uploaded specification", Subject: loaded.Name, Detail: "version " + loaded.Version})
+	}
+	return upload, s.db.Commit(ctx, &b)
+}
+
+// Warnings lists what the resource service cannot do as a process asks.
+func (s *Service) Warnings(ctx context.Context, process *model.Process) []model.Message {
+	warnings := distribute.Warnings(process)
+	for _, net := range process.Nets {
+		for _, task := range net.Tasks {
+			if text := s.missingProgram(ctx, task); text != "" {
+				warnings = append(warnings, distribute.WarningAbout(task, text))
+			}
+		}
+	}
+	return warnings
+}
+
+func (s *Service) missingProgram(ctx context.Context, task *model.Task) string {
+	switch work := task.Work; {
+	case work == nil || s.isExternal(ctx, task):
+	case work.Service != "":
+		return "the service " + work.Service + " is not registered, so the task's work comes to the work queues"
+	case work.Automated && work.Codelet != "" && s.codelets[distribute.ClassName(work.Codelet)].Run == nil:
+		return "there is no codelet " + work.Codelet + ", so each of the task's work items becomes an incident"
+	}
+	return ""
+}
+
+// Unload stops new cases of a version that has no open ones.
+func (s *Service) Unload(ctx context.Context, by org.Actor, id engine.SpecID) error {
+	if err := RequireCaseManager(by, "unload a specification"); err != nil {
+		return err
+	}
+	spec, err := s.caches.Specification(ctx, id)
+	if err != nil {
+		return err
+	}
+	if err := s.engine.Unload(ctx, id); err != nil {
+		return err
+	}
+	s.caches.Unload(id)
+	var b store.Batch
+	s.arrange(&b, "DELETE FROM piles WHERE specification_id = ?", id)
+	s.org.Audit(&b, by, org.Act{Action: "unloaded specification", Subject: spec.Name, Detail: "version " + spec.Key.Version})
+	return s.db.Commit(ctx, &b)
+}
+
+// Specifications lists every loaded version by name, each process's newest first.
+func (s *Service) Specifications(ctx context.Context, by org.Actor) ([]engine.Specification, error) {
+	if err := RequireCaseManager(by, "list the specifications"); err != nil {
+		return nil, err
+	}
+	return s.engine.Specifications(ctx)
+}
+
+// Process returns the model of a version, to those who manage cases or may launch it.
+func (s *Service) Process(ctx context.Context, by org.Actor, id engine.SpecID) (*model.Process, error) {
+	spec, err := s.caches.Specification(ctx, id)
+	if err != nil {
+		return nil, err
+	}
+	if may, err := s.mayLaunch(ctx, by, spec.Key); err != nil {
+		return nil, err
+	} else if !may {
+		return nil, fault.Forbidden("you may not launch that process")
+	}
+	return spec.Process, nil
+}
+
+// Launchable lists the newest version of each process that the actor may launch.
+func (s *Service) Launchable(ctx context.Context, by org.Actor) (launchable []engine.Specification, err error) {
+	loaded, err := s.engine.Specifications(ctx)
+	if err != nil {
+		return nil, err
+	}
+	newest := map[string]engine.SpecID{}
+	for _, spec := range loaded {
+		newest[spec.Identifier] = max(newest[spec.Identifier], spec.ID)
+	}
+	for _, spec := range loaded {
+		if may, err := s.mayLaunch(ctx, by, spec.Key); err != nil {
+			return nil, err
+		} else if may && newest[spec.Identifier] == spec.ID {
+			launchable = append(launchable, spec)
+		}
+	}
+	return launchable, nil
+}
+
+func (s *Service) mayLaunch(ctx context.Context, by org.Actor, process model.Key) (bool, error) {
+	if by.Can(org.ManageCases) {
+		return true, nil
+	}
+	arranged, err := s.arrangements.get(ctx)
+	if err != nil {
+		return false, err
+	}
+	launchers := arranged.settings[process.Identifier].Launchers
+	may, _, err := s.org.Matches(ctx, org.Rule{Everyone: launchers.Everyone, Roles: launchers.Roles, Participants: launchers.Participants}, by.ID)
+	return may, err
+}
+
+// LaunchForm returns the form that a launch of a version asks to have filled in.
+func (s *Service) LaunchForm(ctx context.Context, by org.Actor, id engine.SpecID) (*forms.Form, error) {
+	if _, err := s.Process(ctx, by, id); err != nil {
+		return nil, err
+	}
+	return s.caches.Form(ctx, cache.TaskKey{Specification: id})
+}
+
+// TaskForm returns the form of any task, for a preview.
+func (s *Service) TaskForm(ctx context.Context, by org.Actor, task cache.TaskKey) (*forms.Form, error) {
+	if err := RequireCaseManager(by, "preview a task's form"); err != nil {
+		return nil, err
+	}
+	return s.caches.Form(ctx, task)
+}
+
+// Launch starts a case. The input may be nil.
+func (s *Service) Launch(ctx context.Context, by org.Actor, id engine.SpecID, input *dom.Node) (engine.CaseID, error) {
+	process, err := s.Process(ctx, by, id)
+	if err != nil {
+		return 0, err
+	}
+	if !by.Can(org.ManageCases) {
+		if input, err = s.confineLaunch(ctx, id, process, input); err != nil {
+			return 0, err
+		}
+	}
+	return s.engine.Launch(ctx, id, EngineActor(by), input)
+}
+
+// confineLaunch holds a requester to the launch form: they cannot set other variables, such as an approval.
+func (s *Service) confineLaunch(ctx context.Context, id engine.SpecID, process *model.Process, input *dom.Node) (*dom.Node, error) {
+	for value := range input.Elements() {
+		if !declares(process.Root.Inputs, value.Name.Local) {
+			return nil, fault.Invalid("%s is not an input of %s", value.Name.Local, process.Name)
+		}
+	}
+	form, err := s.caches.Form(ctx, cache.TaskKey{Specification: id})
+	if err != nil {
+		return nil, err
+	}
+	if input == nil {
+		input = dom.NewElement(process.Root.DataRoot)
+	}
+	return form.Enforce(nil, input, s.clock.Now())
+}
+
+func declares(variables []*model.Variable, name string) bool {
+	return slices.ContainsFunc(variables, func(v *model.Variable) bool { return v.Name == name })
+}
+
+// names returns what to call a task and its process. A list still shows if a specification cannot be read.
+func (s *Service) names(ctx context.Context, key cache.TaskKey) (process, task string) {
+	spec, found, err := s.caches.Task(ctx, key)
+	if err != nil {
+		return "", key.Task
+	}
+	return spec.Name, found.Name
+}

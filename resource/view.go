@@ -1,0 +1,48 @@
+package resource
+
+import (
+	"context"
+	"strings"
+
+	"ketch/internal/fault"
+	"ketch/resource/org"
+)
+
+const (
+	mostSavedViews   = 50
+	longestViewName  = 200
+	longestViewQuery = 2000
+)
+
+// SavedView is a person's name for a way of looking at their queues.
+type SavedView struct {
+	Name  string
+	Query string // of the page's URL
+}
+
+// SavedViews lists the actor's views by name.
+func (s *Service) SavedViews(ctx context.Context, by org.Actor) (views []SavedView, err error) {
+	err = s.db.Read(ctx).Where("participant = ?", by.ID).Order("name").Find(&views).Error
+	return views, err
+}
+
+// SaveView adds a view, or replaces the one of that name.
+func (s *Service) SaveView(ctx context.Context, by org.Actor, view SavedView) error {
+	if view.Name = strings.TrimSpace(view.Name); view.Name == "" {
+		return fault.Invalid("give the view a name")
+	}
+	views, err := s.SavedViews(ctx, by)
+	if err != nil {
+		return err
+	}
+	if len(views) >= mostSavedViews || len(view.Name) > longestViewName || len(view.Query) > longestViewQuery {
+		return fault.Limit("you may save %d views, each with a name of up to %d bytes", mostSavedViews, longestViewName)
+	}
+	return s.db.Exec(ctx, `INSERT INTO saved_views (participant, name, query) VALUES (?, ?, ?)
+		ON CONFLICT (participant, name) DO UPDATE SET query = excluded.query`, by.ID, view.Name, view.Query)
+}
+
+// DeleteView removes one of the actor's views.
+func (s *Service) DeleteView(ctx context.Context, by org.Actor, name string) error {
+	return s.db.Exec(ctx, "DELETE FROM saved_views WHERE participant = ? AND name = ?", by.ID, name)
+}

@@ -1,0 +1,76 @@
+package resource
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"ketch/engine"
+	"ketch/resource/cache"
+	"ketch/resource/org"
+)
+
+// Explanation says in plain words why a person has an item on their queues, or does not.
+type Explanation struct {
+	Has bool
+	Why string
+}
+
+// Explain answers "why do I have this?" and, for administrators, "why doesn't this person?".
+func (s *Service) Explain(ctx context.Context, by org.Actor, key engine.Key, person org.ID) (Explanation, error) {
+	if person != by.ID {
+		if err := by.RequireAdmin("ask about someone else"); err != nil {
+			return Explanation{}, err
+		}
+	}
+	view, err := s.Item(ctx, by, key)
+	if err != nil {
+		return Explanation{}, err
+	}
+	item := view.Item
+	absentees, err := s.org.StandsInFor(ctx, person, s.clock.Now())
+	if err != nil {
+		return Explanation{}, err
+	}
+	switch {
+	case item.Holder == person:
+		return Explanation{true, item.Reason}, nil
+	case slices.Contains(item.Separated, person):
+		return Explanation{false, "four-eyes: they have had a part in this case that this task must be separate from"}, nil
+	case item.Status.Held() && slices.Contains(absentees, item.Holder):
+		return Explanation{true, "they stand in for " + view.HolderName + ", who holds it and is away"}, nil
+	case item.Status.Held():
+		return Explanation{false, view.HolderName + " holds it: " + item.Reason}, nil
+	case item.Status != cache.Offered:
+		return Explanation{false, "it is " + string(item.Status) + ": " + cmp.Or(item.Reason, "it is not for people to do")}, nil
+	case slices.Contains(item.Declined, person):
+		return Explanation{false, "they released it"}, nil
+	case slices.Contains(item.Named, person):
+		return Explanation{true, cmp.Or(item.Reason, "the task names them")}, nil
+	}
+	for _, absent := range absentees {
+		if slices.Contains(item.Named, absent) {
+			return Explanation{true, "they stand in for " + s.nameOf(ctx, absent) + ", who was offered it and is away"}, nil
+		}
+	}
+	return s.explainAudience(ctx, item, person)
+}
+
+func (s *Service) explainAudience(ctx context.Context, item *Item, person org.ID) (Explanation, error) {
+	if item.Audience == 0 {
+		return Explanation{false, "it is offered to others by name: " + cmp.Or(item.Reason, "the task names them")}, nil
+	}
+	rule, err := s.org.RuleOf(ctx, item.Audience)
+	if err != nil {
+		return Explanation{}, err
+	}
+	matches, why, err := s.org.Matches(ctx, rule, person)
+	if why = s.nameOf(ctx, person) + " " + why; err != nil || !matches {
+		return Explanation{false, why}, err
+	}
+	away, err := s.org.Unavailable(ctx, s.clock.Now())
+	if err != nil || away(person) {
+		return Explanation{false, "they are away"}, err
+	}
+	return Explanation{true, why}, nil
+}
