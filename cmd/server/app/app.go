@@ -1,0 +1,120 @@
+// Package app wires Ketch's parts into one server. It holds no rule of its own.
+package app
+
+import (
+	"context"
+	"errors"
+	"net/http"
+	"sync"
+	"time"
+
+	"ketch/engine"
+	"ketch/internal/clock"
+	"ketch/internal/outbox"
+	"ketch/internal/store"
+	"ketch/resource"
+	"ketch/resource/account"
+	"ketch/resource/cases"
+	"ketch/resource/codelet"
+	"ketch/resource/org"
+)
+
+// Config is everything that an operator chooses. The zero value of each field but Store is its default.
+type Config struct {
+	Store store.Location
+	// URL is where people reach the server, without a slash at the end.
+	URL string
+	// BehindProxy trusts X-Forwarded-For from private addresses.
+	BehindProxy     bool
+	Demo            bool
+	Engine          engine.Options
+	NoChecker       bool
+	AllowedPrograms []string
+	Codelets        []codelet.Codelet
+
+	// Clock and PasswordCost are for tests.
+	Clock        clock.Clock
+	PasswordCost account.Cost
+}
+
+// App is one server.
+type App struct {
+	DB       *store.DB
+	Outbox   *outbox.Outbox
+	Engine   *engine.Engine
+	Org      *org.Directory
+	Accounts *account.Service
+	Work     *resource.Service
+	Cases    *cases.Service
+	Handler  http.Handler
+	// EndStreams ends live updates, which would otherwise hold up a shutdown.
+	EndStreams func()
+
+	config     Config
+	background []func(context.Context)
+}
+
+// Open opens the database and builds the server. Nothing happens by itself until Run.
+func Open(ctx context.Context, config Config) (*App, error) {
+	if config.Clock == nil {
+		config.Clock = clock.System{}
+	}
+	db, err := store.Open(ctx, config.Store)
+	if err != nil {
+		return nil, err
+	}
+	a := &App{DB: db, config: config}
+	a.wireServices()
+	if err := a.wireHandler(); err != nil {
+		return nil, errors.Join(err, db.Close())
+	}
+	return a, nil
+}
+
+func (a *App) wireServices() {
+	config, db, now := a.config, a.DB, a.config.Clock
+	a.Outbox = outbox.New(db, now)
+	config.Engine.Workday = func(day time.Time) bool { return a.Work.IsWorkday(day) }
+	a.Engine = engine.New(db, now, a.Outbox, config.Engine)
+	a.Org = org.New(db, now)
+	a.Accounts = account.New(db, now, a.Org, account.Options{Demo: config.Demo, Cost: config.PasswordCost})
+
+	codelets := codelet.Builtin(config.AllowedPrograms)
+	codelets.Add(config.Codelets...)
+	a.Work = resource.New(resource.Config{
+		DB: db, Clock: now, Outbox: a.Outbox, Engine: resource.Embedded{Engine: a.Engine}, Org: a.Org, Codelets: codelets,
+	})
+	a.Cases = cases.New(cases.Config{DB: db, Clock: now, Outbox: a.Outbox, Engine: a.Engine, Work: a.Work, Org: a.Org})
+
+	a.background = append(a.background, a.Outbox.Run, a.Accounts.Run, a.Work.Run)
+	if !config.NoChecker {
+		a.background = append(a.background, a.Engine.RunChecker)
+	}
+}
+
+// Prepare makes the first administrator and, for a demo, its examples. It
+// returns the link that sets the administrator's password, if one is needed.
+func (a *App) Prepare(ctx context.Context, adminPassword string) (link string, err error) {
+	token, err := a.Accounts.Bootstrap(ctx, adminPassword)
+	switch {
+	case err != nil:
+		return "", err
+	case a.config.Demo:
+		return "", a.seedDemo(ctx)
+	case token == "":
+		return "", nil
+	}
+	return a.PasswordLink(token), nil
+}
+
+// Run does the background work until ctx ends.
+func (a *App) Run(ctx context.Context) {
+	var wg sync.WaitGroup
+	for _, work := range a.background {
+		wg.Go(func() { work(ctx) })
+	}
+	wg.Wait()
+}
+
+// Close closes the database, once Run has returned and requests have ended.
+func (a *App) Close() error { return a.DB.Close() }

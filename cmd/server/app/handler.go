@@ -1,0 +1,58 @@
+package app
+
+import (
+	"context"
+	"fmt"
+	"log/slog"
+	"net/http"
+	"net/url"
+
+	"ketch/web"
+)
+
+func (a *App) wireHandler() error {
+	public, err := url.Parse(a.config.URL)
+	if err != nil {
+		return err
+	}
+	streams, endStreams := context.WithCancel(context.Background())
+	a.EndStreams = endStreams
+	config := web.Config{
+		Directory: a.Org, Accounts: a.Accounts, Clock: a.config.Clock, Log: slog.Default(),
+		PublicURL: *public, BehindProxy: a.config.BehindProxy,
+		Mounts: map[string]http.Handler{
+			"/healthz": http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { fmt.Fprintln(w, "ok") }),
+			"/readyz":  http.HandlerFunc(a.serveReadiness),
+		},
+	}
+	if a.config.Demo {
+		config.DemoPeople = demoPeople
+	}
+	a.Handler = endingStreams(streams, web.New(config))
+	return nil
+}
+
+func (a *App) serveReadiness(w http.ResponseWriter, r *http.Request) {
+	if err := a.DB.Ping(r.Context()); err != nil {
+		slog.Warn("not ready", "error", err)
+		http.Error(w, "the database does not answer", http.StatusServiceUnavailable)
+		return
+	}
+	fmt.Fprintln(w, "ok")
+}
+
+// endingStreams ends each request for live updates when streams does. Other requests are left to finish.
+func endingStreams(streams context.Context, next http.Handler) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if r.Header.Get("Accept") == "text/event-stream" {
+			ctx, cancel := context.WithCancel(r.Context())
+			defer cancel()
+			defer context.AfterFunc(streams, cancel)()
+			r = r.WithContext(ctx)
+		}
+		next.ServeHTTP(w, r)
+	})
+}
+
+// PasswordLink returns the address at which a one-time token sets a password.
+func (a *App) PasswordLink(token string) string { return a.config.URL + web.PasswordLinkPath(token) }
