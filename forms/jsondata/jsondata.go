@@ -1,0 +1,89 @@
+// Package jsondata maps case data to plain JSON and back, by its schema.
+// Numbers keep every digit. It does not judge validity: the engine does.
+//
+// An element that can repeat is an array, an attribute is "@name", and the
+// text beside attributes is "#text". What JSON has no shape for is kept under
+// "#xml", and "#order" names the child elements when their order is not the schema's.
+package jsondata
+
+import (
+	"cmp"
+	"encoding/json"
+	"maps"
+	"slices"
+
+	"ketch/internal/dom"
+	"ketch/internal/fault"
+	"ketch/internal/xsd"
+)
+
+// The members of an object that are not elements or attributes.
+const (
+	textKey  = "#text"
+	xmlKey   = "#xml"
+	orderKey = "#order"
+)
+
+var xsiNil = dom.Name{Space: xsd.InstanceNamespace, Local: "nil"}
+
+// Encode returns the value of one variable. A nil element is null.
+func Encode(types *xsd.Library, variable xsd.Declaration, element *dom.Node) (json.RawMessage, error) {
+	declared, err := types.Element(variable)
+	if err != nil {
+		return nil, err
+	}
+	return json.Marshal(encode(declared.Type, element))
+}
+
+// Decode returns the element of one variable. Null is an empty element.
+func Decode(types *xsd.Library, variable xsd.Declaration, value json.RawMessage) (*dom.Node, error) {
+	declared, err := types.Element(variable)
+	if err != nil {
+		return nil, err
+	}
+	parsed, err := parse(value)
+	if err != nil {
+		return nil, fault.Invalid("%s is not JSON: %w", declared.Name.Local, err)
+	}
+	return decode(declared, parsed, place{path: declared.Name.Local})
+}
+
+func nameOf(variable xsd.Declaration) string { return cmp.Or(variable.Element, variable.Name) }
+
+// EncodeAll returns those of the variables that are children of root, by name.
+func EncodeAll(types *xsd.Library, variables []xsd.Declaration, root *dom.Node) (map[string]json.RawMessage, error) {
+	values := map[string]json.RawMessage{}
+	for _, variable := range variables {
+		if element := root.Child(nameOf(variable)); element != nil {
+			value, err := Encode(types, variable, element)
+			if err != nil {
+				return nil, err
+			}
+			values[nameOf(variable)] = value
+		}
+	}
+	return values, nil
+}
+
+// DecodeAll returns an element named root that holds the given values in the
+// order of the variables. It refuses a name that is none of theirs.
+func DecodeAll(types *xsd.Library, variables []xsd.Declaration, root string, values map[string]json.RawMessage) (*dom.Node, error) {
+	document := dom.NewElement(root)
+	var names []string
+	for _, variable := range variables {
+		names = append(names, nameOf(variable))
+		if value, given := values[nameOf(variable)]; given {
+			element, err := Decode(types, variable, value)
+			if err != nil {
+				return nil, err
+			}
+			document.Append(element)
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(values)) {
+		if !slices.Contains(names, name) {
+			return nil, unknown("the data", name, names)
+		}
+	}
+	return document, nil
+}
