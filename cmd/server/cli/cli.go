@@ -28,6 +28,7 @@ Each flag can also be set as KETCH_NAME, such as KETCH_LISTEN for --listen.`
 type commands struct {
 	Serve         serveCommand         `cmd:"" help:"Run the server."`
 	Check         checkCommand         `cmd:"" help:"Verify a YAWL or XPDL file without loading it."`
+	Replay        replayCommand        `cmd:"" help:"Run recorded walks against a specification."`
 	ResetPassword resetPasswordCommand `cmd:"" help:"Print a one-time link that sets an administrator's password."`
 	Health        healthCommand        `cmd:"" help:"Ask a running server whether it is ready; exit 1 if not."`
 	Version       versionCommand       `cmd:"" help:"Print the version."`
