@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"unicode/utf8"
 
 	"ketch/engine/model"
 	"ketch/internal/dom"
@@ -77,11 +76,11 @@ func validate(at site, record *xsd.Record, document *dom.Node) error {
 }
 
 // validateValue checks a value that belongs to no document yet. One that has
-// no type must at least be XML that can be read again.
+// no type must at least have a name that XML allows.
 func validateValue(at site, variable *model.Variable, value *dom.Node) error {
 	if variable == nil || variable.Record == nil {
-		if again, err := dom.Parse(value.String()); err != nil || again.Name != value.Name {
-			return at.fail(InvalidData, fmt.Errorf("%q cannot be written as XML", value.Name.Local))
+		if name := value.Name.Local; !dom.IsName(name) || strings.Contains(name, ":") {
+			return at.fail(InvalidData, fmt.Errorf("%q cannot be the name of a variable", value.Name.Local))
 		}
 		return nil
 	}
@@ -99,7 +98,7 @@ func cleanAt(element *dom.Node, dropBlanks bool, depth int) error {
 	children := element.Children
 	element.Children = children[:0]
 	for _, child := range slices.Concat(element.Attrs, children) {
-		if !utf8.ValidString(child.Value) || strings.ContainsFunc(child.Value, notInXML) {
+		if dom.IndexNonChar(child.Value) >= 0 {
 			return errors.New(element.Name.Local + " holds a character that XML cannot carry")
 		}
 		switch child.Kind {
@@ -118,10 +117,6 @@ func cleanAt(element *dom.Node, dropBlanks bool, depth int) error {
 		})
 	}
 	return nil
-}
-
-func notInXML(r rune) bool {
-	return (r < ' ' && r != '\t' && r != '\n' && r != '\r') || r == 0xFFFE || r == 0xFFFF
 }
 
 // isEmpty reports whether a clean element holds nothing.

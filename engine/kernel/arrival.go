@@ -5,6 +5,9 @@ import "fmt"
 // advanceArrivals does the next thing in a net whose tasks fire on arrival, as
 // in XPDL: it takes the arrivals in their order, and ends when nothing is open.
 func (s *Step) advanceArrivals(n *net) (bool, error) {
+	if len(n.pending) == 0 {
+		n.reviewOrJoins()
+	}
 	next, ok := n.pending.pop()
 	if !ok {
 		if len(n.Tasks) == 0 && (n.branchEnded || len(n.Marking) == 0) {
@@ -13,6 +16,9 @@ func (s *Step) advanceArrivals(n *net) (bool, error) {
 		return false, nil
 	}
 	task := next.task
+	if n.busy(task) && !n.model.Rules.DropWhenBusy {
+		return true, nil
+	}
 	if !next.direct {
 		if joined, err := s.joined(n, task); !joined || err != nil {
 			return true, err

@@ -79,7 +79,21 @@ func (s *Step) shown(v visit) (*dom.Node, error) {
 	if err != nil {
 		return nil, err
 	}
-	return sc.project(v.task.Work.DataRoot, v.task.Work.Inputs)
+	work, arguments := v.task.Work, v.task.Activity.Arguments
+	if len(arguments) == 0 {
+		return sc.project(work.DataRoot, work.Inputs)
+	}
+	// The item stands for a tool, and shows that tool's parameters.
+	bound, err := s.bind(v.task, arguments, sc)
+	if err != nil {
+		return nil, err
+	}
+	input := dom.NewElement(work.DataRoot)
+	dom.NewDocument(input)
+	for _, parameter := range work.Inputs {
+		input.Append(bound.Child(parameter.Name))
+	}
+	return input, nil
 }
 
 func (s *Step) show(v visit) error {
@@ -129,6 +143,11 @@ func (s *Step) conclude(v visit, values []*dom.Node) (caught bool, err error) {
 	if err != nil {
 		return false, err
 	}
+	if arguments := v.task.Activity.Arguments; len(arguments) > 0 {
+		if values, err = returned(inTask(v.task, "the output", "", nil).callers(), arguments, values, sc); err != nil {
+			return false, err
+		}
+	}
 	return false, sc.write(values...)
 }
 
@@ -139,15 +158,20 @@ func (s *Step) acceptResults(v visit, values []*dom.Node) ([]*dom.Node, error) {
 		return nil, err
 	}
 	return s.acceptValues(inTask(v.task, "the output", "", nil).callers(), values, func(name string) (*model.Variable, error) {
-		if work := v.task.Work; work != nil && named(work.Outputs, name) == nil {
-			if named(work.Inputs, name) != nil {
-				return nil, fault.Forbidden("%s may view the variable %s but not change it", v.task.Name, name)
-			}
-			if named(v.task.Locals, name) == nil {
-				return nil, nil
-			}
+		work := v.task.Work
+		if work == nil {
+			return sc.variable(name)
 		}
-		return sc.variable(name)
+		if output := named(work.Outputs, name); output != nil {
+			return output, nil
+		}
+		if named(work.Inputs, name) != nil {
+			return nil, fault.Forbidden("%s may view the variable %s but not change it", v.task.Name, name)
+		}
+		if len(v.task.Activity.Arguments) > 0 {
+			return nil, nil
+		}
+		return named(v.task.Locals, name), nil
 	})
 }
 
@@ -179,6 +203,6 @@ func (s *Step) Performer(id ID) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	value, err := scriptValue(inTask(r.task, "the performer", "", performer.Expression), sc, undeclared("performer"))
+	value, err := s.scriptValue(inTask(r.task, "the performer", "", performer.Expression), sc, undeclared("performer"))
 	return value.TrimmedText(), err
 }

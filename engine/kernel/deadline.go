@@ -146,5 +146,5 @@ func (s *Step) limit(o owner, definition *model.Timer, accepted time.Time) (time
 	for outer := sc; outer != nil; outer = outer.outer {
 		times.ProcessStarted = outer.net.StartedAt
 	}
-	return runScript(at, sc, func(script model.Script, sc model.Scope) (time.Time, error) { return script.Due(sc, times) })
+	return runScript(s, at, sc, func(script model.Script, sc model.Scope) (time.Time, error) { return script.Due(sc, times) })
 }

@@ -106,7 +106,7 @@ func (s *Step) split(v visit) ([]*model.Flow, error) {
 	for _, flow := range v.task.Out {
 		if flow.Default {
 			fallback = cmp.Or(fallback, flow)
-			if flow.Predicate == nil && flow.Timer == nil && !isPlainAnd(v.task) {
+			if flow.Predicate == nil && flow.Timer == nil && v.task.Split != model.And {
 				continue
 			}
 		}
@@ -126,9 +126,6 @@ func (s *Step) split(v visit) ([]*model.Flow, error) {
 	}
 	return taken, nil
 }
-
-// isPlainAnd reports a YAWL AND-split, on which a default flow is like any other.
-func isPlainAnd(task *model.Task) bool { return task.Split == model.And && task.Activity == nil }
 
 func (s *Step) holds(v visit, flow *model.Flow) (bool, error) {
 	if test := flow.Timer; test != nil {

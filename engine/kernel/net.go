@@ -102,7 +102,7 @@ func (n *net) release(task *model.Task) {
 	n.moved = n.moved || n.busy(task)
 	delete(n.Tasks, task.ID)
 	n.changed = true
-	if !n.model.Rules.FireOnArrival {
+	if !n.model.Rules.DropWhenBusy {
 		n.review(task)
 	}
 }

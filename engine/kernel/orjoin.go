@@ -8,6 +8,14 @@ import (
 	"ketch/internal/fault"
 )
 
+// reviewOrJoins queues the OR-joins whose answer may have changed, which any move in the net can cause.
+func (n *net) reviewOrJoins() {
+	if n.moved {
+		n.review(n.orJoinsInPlay()...)
+		n.moved, n.orJoins = false, nil
+	}
+}
+
 // orJoinsInPlay lists the OR-joins that have a marked input.
 func (n *net) orJoinsInPlay() []*model.Task {
 	var joins []*model.Task

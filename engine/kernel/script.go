@@ -1,8 +1,6 @@
 package kernel
 
 import (
-	"errors"
-
 	"ketch/engine/model"
 	"ketch/internal/dom"
 )
@@ -22,7 +20,10 @@ func (w *watched) Lookup(name string) (*model.Variable, *dom.Node, error) {
 }
 
 // runScript evaluates the script at a site in the way that do says.
-func runScript[T any](at site, sc model.Scope, do func(model.Script, model.Scope) (T, error)) (result T, err error) {
+func runScript[T any](s *Step, at site, sc model.Scope, do func(model.Script, model.Scope) (T, error)) (result T, err error) {
+	if err := s.stopped(); err != nil {
+		return result, err
+	}
 	if at.expression.Err != nil {
 		return result, at.fail(QueryFailed, at.expression.Err)
 	}
@@ -31,28 +32,15 @@ func runScript[T any](at site, sc model.Scope, do func(model.Script, model.Scope
 	if w.err != nil {
 		return result, w.err
 	}
-	if exception, ok := errors.AsType[*model.ExceptionError](err); ok && at.part != toolPart {
-		err = errors.New(exception.Message) // only a tool's failure can be caught
-	}
 	return result, at.fail(QueryFailed, err)
 }
 
-const toolPart = "the tool"
-
 // scriptValue evaluates a script as a new value of a variable.
-func scriptValue(at site, sc model.Scope, as *model.Variable) (*dom.Node, error) {
-	value, err := runScript(at, sc, func(script model.Script, sc model.Scope) (*dom.Node, error) { return script.Value(sc, as) })
+func (s *Step) scriptValue(at site, sc model.Scope, as *model.Variable) (*dom.Node, error) {
+	value, err := runScript(s, at, sc, func(script model.Script, sc model.Scope) (*dom.Node, error) { return script.Value(sc, as) })
 	if err != nil {
 		return nil, err
 	}
 	value = rename(value.Clone(), as.Name)
-	return value, checkComputed(at, as, value)
-}
-
-// checkComputed validates what a script gave. An empty value stands for null, which suits any type.
-func checkComputed(at site, variable *model.Variable, value *dom.Node) error {
-	if err := clean(value, false); err != nil || len(value.Children) == 0 {
-		return at.fail(InvalidData, err)
-	}
-	return validateValue(at, variable, value)
+	return value, at.fail(InvalidData, clean(value, false))
 }

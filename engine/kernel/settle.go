@@ -102,10 +102,7 @@ func (s *Step) advance(n *net) (bool, error) {
 
 // sortPending withdraws the items that are no longer enabled, and queues the tasks that now are.
 func (s *Step) sortPending(n *net) error {
-	if n.moved {
-		n.review(n.orJoinsInPlay()...)
-		n.moved, n.orJoins = false, nil
-	}
+	n.reviewOrJoins()
 	for next, ok := n.pending.pop(); ok; next, ok = n.pending.pop() {
 		if err := s.sortTask(n, next.task); err != nil {
 			return err

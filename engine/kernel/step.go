@@ -18,6 +18,9 @@ type Env struct {
 	// timer only fires and leaves the item, so that it serves as a delay.
 	AllManual bool
 	Workday   func(time.Time) bool // nil means Monday to Friday
+	// Stop, if set, is asked before each query and script. Its error refuses the
+	// command. Each of those is bounded by itself; this bounds their sum.
+	Stop func() error
 }
 
 // Step runs commands on one case. It reads records as it needs them and keeps
@@ -80,6 +83,13 @@ func (s *Step) command(do func() error) error {
 		return err
 	}
 	return s.settle()
+}
+
+func (s *Step) stopped() error {
+	if s.env.Stop == nil {
+		return nil
+	}
+	return s.env.Stop()
 }
 
 func (s *Step) nextID() ID {

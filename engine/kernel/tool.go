@@ -50,12 +50,8 @@ func (s *Step) perform(v visit, results []*dom.Node) (caught bool, err error) {
 	}
 	d := &draft{sc, results}
 	for _, tool := range v.task.Activity.Tools {
-		err := s.runTool(v.task, tool, d)
-		if exception, ok := errors.AsType[*model.ExceptionError](err); ok {
-			return true, s.raise(v, exception, err)
-		}
-		if err != nil {
-			return false, err
+		if caught, err := s.runTool(v, tool, d); caught || err != nil {
+			return caught, err
 		}
 	}
 	if err := sc.write(d.writes...); err != nil || v.task.Kind != model.Spawning {
@@ -64,19 +60,22 @@ func (s *Step) perform(v visit, results []*dom.Node) (caught bool, err error) {
 	return false, s.spawn(v, sc)
 }
 
-func (s *Step) runTool(task *model.Task, tool *model.Tool, d *draft) error {
-	values, err := s.bind(task, tool.Arguments, d)
+func (s *Step) runTool(v visit, tool *model.Tool, d *draft) (caught bool, err error) {
+	values, err := s.bind(v.task, tool.Arguments, d)
 	if err != nil {
-		return err
+		return false, err
 	}
-	at := inTask(task, toolPart, tool.ID, tool.Script)
-	assigned, err := runScript(at, parameters{d, tool.Arguments, values}, model.Script.Run)
+	at := inTask(v.task, "the tool", tool.ID, tool.Script)
+	assigned, err := runScript(s, at, parameters{d, tool.Arguments, values}, model.Script.Run)
+	if exception, ok := errors.AsType[*model.ExceptionError](err); ok {
+		return true, s.raise(v, exception, err)
+	}
 	if err != nil {
-		return err
+		return false, err
 	}
 	results, err := returned(at, tool.Arguments, assigned, d.scope)
 	d.writes = append(d.writes, results...)
-	return err
+	return false, err
 }
 
 // bind gives each formal parameter its value, as the children of one element.
@@ -87,7 +86,7 @@ func (s *Step) bind(task *model.Task, arguments []model.Argument, sc model.Scope
 		var err error
 		at := inTask(task, "the argument", argument.Formal.Name, argument.From)
 		if argument.From != nil {
-			value, err = scriptValue(at, sc, argument.Formal)
+			value, err = s.scriptValue(at, sc, argument.Formal)
 		} else {
 			value, err = s.initialValue(at, argument.Formal, sc)
 		}
@@ -113,8 +112,13 @@ func returned(at site, arguments []model.Argument, values []*dom.Node, sc *scope
 			return nil, err
 		}
 		value = rename(value.Clone(), argument.To)
-		if err := checkComputed(at, variable, value); err != nil {
-			return nil, err
+		if err := clean(value, false); err != nil {
+			return nil, at.fail(InvalidData, err)
+		}
+		if isNull := len(value.Children) == 0; !isNull {
+			if err := validateValue(at, variable, value); err != nil {
+				return nil, err
+			}
 		}
 		results = append(results, value)
 	}

@@ -124,7 +124,7 @@ func (s *Step) initialValue(at site, variable *model.Variable, sc model.Scope) (
 	switch {
 	case variable.InitialFrom != nil:
 		at.name, at.expression = variable.Name, variable.InitialFrom
-		return scriptValue(at, sc, variable)
+		return s.scriptValue(at, sc, variable)
 	case variable.Initial != nil:
 		return variable.Initial.Clone(), nil
 	default:
