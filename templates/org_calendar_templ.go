@@ -39,7 +39,7 @@ func period(ctx context.Context, c org.CalendarEntry) string {
 }
 
 func (v CalendarView) resourceOptions() []Option {
-	options := []Option{{Label: "The person above"}}
+	options := []Option{{Label: "One person"}}
 	for _, group := range []org.ID{org.AllPeople, org.AllAssets, org.AllResources} {
 		options = append(options, Option{string(group), org.CalendarGroups[group]})
 	}
@@ -203,11 +203,11 @@ func CalendarPage(v CalendarView) templ.Component {
 						}()
 					}
 					ctx = templ.InitializeContext(ctx)
-					templ_7745c5c3_Err = PeoplePicker(v.field(Field{Name: "Person", Label: "Person"})).Render(ctx, templ_7745c5c3_Buffer)
+					templ_7745c5c3_Err = Select(v.field(Field{Name: "Resource", Label: "For"}), v.resourceOptions()).Render(ctx, templ_7745c5c3_Buffer)
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
 					}
-					templ_7745c5c3_Err = Select(v.field(Field{Name: "Resource", Label: "For"}), v.resourceOptions()).Render(ctx, templ_7745c5c3_Buffer)
+					templ_7745c5c3_Err = PeoplePicker(v.field(Field{Name: "Person", Label: "Person"})).Render(ctx, templ_7745c5c3_Buffer)
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
 					}

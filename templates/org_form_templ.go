@@ -351,7 +351,7 @@ func (t Typed) timeZone() templ.Component {
 		}
 		ctx = templ.InitializeContext(ctx)
 		ctx = templ.ClearChildren(ctx)
-		templ_7745c5c3_Err = t.input(Field{Name: "TimeZone", Label: "Time zone", Hint: "Such as Europe/Berlin. Empty follows the browser."}).Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = t.input(Field{Name: "TimeZone", Label: "Time zone", Hint: "Such as Asia/Tokyo. Empty: the browser’s."}).Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}

@@ -84,16 +84,16 @@ func (s *Service) verifyOwn(ctx context.Context, user, digest, remoteAddr string
 
 // verify is the one place where a password is checked.
 func (s *Service) verify(ctx context.Context, user, digest, remoteAddr string) (*org.Participant, password, error) {
-	stored, err := s.passwordOf(ctx, user)
-	if err != nil {
-		return nil, password{}, err
-	}
-	right, err := s.throttle.attempt(ctx, user, remoteAddr, func() (bool, error) {
+	var stored password
+	right, err := s.throttle.attempt(ctx, user, remoteAddr, func() (right bool, err error) {
+		if stored, err = s.passwordOf(ctx, user); err != nil {
+			return false, err
+		}
 		now := s.clock.Now()
 		if s.verified.has(stored.Salt, digest, now) {
 			return true, nil
 		}
-		right, err := s.hasher.matches(ctx, stored.secret(), digest)
+		right, err = s.hasher.matches(ctx, stored.secret(), digest)
 		if right {
 			s.verified.add(stored.Salt, digest, now)
 		}

@@ -29,6 +29,7 @@ func TestSheetsAsTheyAreSaved(t *testing.T) {
 		"Windows-1252":     must(charmap.Windows1252.NewEncoder().String(clean)),
 		"UTF-16 with tabs": must(unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(strings.ReplaceAll(clean, ",", "\t"))),
 		"late accents":     strings.Repeat(" ", 2000) + "\n" + clean,
+		"scientific":       strings.Replace(clean, "1200.50", "1.2005E+03", 1),
 		"old Mac":          strings.ReplaceAll(clean, "\n", "\r"),
 		"German Excel":     "sep=;\r\nUSERNAME;Given Name;Surname;Rate (€);Role;;\r\n;;;;;;\r\nzm;Zoë;Müller;1.200,50 €;Clerk;;\r\n",
 		"title":            "Staff, as of 3\" March\n\n" + clean + ",,,,\n",
@@ -59,7 +60,7 @@ func TestImportPeople(t *testing.T) {
 		ctx := t.Context()
 		f.company()
 		const good = "user,email,roles,rate\nANN,,staff,\nbob,b@example.com,\"Staff, Buyer\",\neve,,buyer;Clerk,\n"
-		const bad = good + "Eve,,,\n,x@example.com,,\nfay,fay,,\ngus,,,1.200\nhal,,Staff,1,5\n1.2E+11,,,\n"
+		const bad = good + "Eve,,,\n,x@example.com,,\nfay,fay,,\ngus,,,1.200\nhal,,Staff,1,5\n1.2E+11,,,\nTotal,,,12\n"
 		plan := must(f.PreviewPeople(ctx, org.System, []byte(bad)))
 		same(t, "preview", describe(plan), []string{
 			"ann unchanged: ",
@@ -71,8 +72,9 @@ func TestImportPeople(t *testing.T) {
 			`gus error: column "rate": the hourly rate "1.200" could be read in two ways; write it with two decimals or without a mark`,
 			`hal error: "5" stands to the right of the last column; a cell that holds the separator needs quotation marks`,
 			"1.2E+11 error: the spreadsheet has rounded the user name to 1.2E+11; format the column as text",
+			`Total error: "Total" does not look like a person; delete the row, or give it an email address`,
 		})
-		check(t, "import", errOf(f.ImportPeople(ctx, org.System, []byte(bad))), fault.ErrInvalid, "6 of the rows", "line 5")
+		check(t, "import", errOf(f.ImportPeople(ctx, org.System, []byte(bad))), fault.ErrInvalid, "7 of the rows", "line 5")
 		check(t, "nothing was added", errOf(f.Find(ctx, org.KindRole, "Buyer")), fault.ErrNotFound)
 
 		clerks := org.Rule{DirectRoles: ids("Clerk")}
@@ -83,6 +85,8 @@ func TestImportPeople(t *testing.T) {
 		same(t, "privileges", eve.Privileges, org.DefaultPrivileges)
 		same(t, "what the sheet does not mention", must(f.Participant(ctx, "bob")).Positions, ids("Head"))
 		same(t, "again", must(f.ImportPeople(ctx, org.System, []byte(good))).Count, map[org.Outcome]int{org.RowUnchanged: 3})
+		same(t, "by address", describe(must(f.PreviewPeople(ctx, org.System, []byte("email,rate\nb@example.com,9\nnew@example.com")))),
+			[]string{"bob changed: hourly rate: 9.00", "new@example.com new: email: new@example.com"})
 	})
 }
 

@@ -3,10 +3,13 @@ package org
 import (
 	"cmp"
 	"fmt"
+	"math/big"
 	"regexp"
 	"strconv"
 	"strings"
 	"unicode"
+
+	"golang.org/x/text/width"
 
 	"ketch/internal/fault"
 )
@@ -22,6 +25,19 @@ func FormatRate(cents int64) string {
 // ratePattern has one or two decimals, so a mark before three digits can only group thousands.
 var ratePattern = regexp.MustCompile(`^(\d{0,12}|[1-9]\d{0,2}(?:([.,'’])\d{3}){1,3})(?:([.,])(\d{1,2}))?$`)
 
+var scientific = regexp.MustCompile(`^\d(\.\d{1,15})?[eE]\+?\d{1,2}$`)
+
+// plainNumber undoes full-width digits and a spreadsheet's scientific format.
+func plainNumber(text string) string {
+	text = strings.TrimSpace(width.Narrow.String(text))
+	if !scientific.MatchString(text) {
+		return text
+	}
+	value, _ := new(big.Rat).SetString(text)
+	decimals, _ := value.FloatPrec()
+	return value.FloatString(decimals)
+}
+
 // ParseRate reads an amount as people write it, such as "42.5", "€ 42,50" or "1,200.00", in cents.
 func ParseRate(text string) (int64, error) {
 	parts := ratePattern.FindStringSubmatch(strings.Map(func(r rune) rune {
@@ -29,7 +45,7 @@ func ParseRate(text string) (int64, error) {
 			return -1
 		}
 		return r
-	}, text))
+	}, plainNumber(text)))
 	if parts == nil || parts[2] != "" && parts[2] == parts[3] {
 		return 0, invalid("HourlyRate", "the hourly rate must be an amount such as 42.50, not %q", text)
 	}
@@ -60,7 +76,7 @@ func parseYesNo(text string) (bool, error) {
 
 // ParseWorkLimit reads a whole number, also as a spreadsheet writes one ("5.0"). Empty is 0.
 func ParseWorkLimit(text string) (int, error) {
-	whole := strings.TrimSpace(text)
+	whole := plainNumber(text)
 	if i := strings.IndexAny(whole, ".,"); i > 0 && (whole[i+1:] == "0" || whole[i+1:] == "00") {
 		whole = whole[:i]
 	}

@@ -25,6 +25,8 @@ type ImportReport struct {
 	InFile, Added map[Kind]int
 	// Matched holds, for an id of the file, the different id that has the same name here.
 	Matched map[ID]ID
+	// Administrators are the user names of those who were added.
+	Administrators []string
 	// Notes tell of whatever was not taken just as the file has it, each with its line.
 	Notes []string
 }
@@ -232,7 +234,6 @@ func (m *merge) write(e *edit, keepPasswords PasswordKeeper) error {
 		entities []*Entity
 		people   []*Participant
 		digests  = map[ID]string{}
-		admins   []string
 	)
 	for _, r := range m.records {
 		if r.person == nil {
@@ -244,7 +245,7 @@ func (m *merge) write(e *edit, keepPasswords PasswordKeeper) error {
 			digests[r.ID] = r.digest
 		}
 		if r.person.Admin {
-			admins = append(admins, r.Name)
+			m.report.Administrators = append(m.report.Administrators, r.Name)
 		}
 	}
 	if err := e.writeEntities(entities...); err != nil {
@@ -259,6 +260,6 @@ func (m *merge) write(e *edit, keepPasswords PasswordKeeper) error {
 		}
 	}
 	detail := differences(m.report.Lines())
-	detail.note(len(admins) > 0, "new administrators: "+strings.Join(admins, ", "))
+	detail.note(len(m.report.Administrators) > 0, "new administrators: "+strings.Join(m.report.Administrators, ", "))
 	return e.audit(Act{Action: "imported", Subject: "an organisation", Detail: detail.String()})
 }
