@@ -32,16 +32,24 @@ type postgresBackend struct {
 	relaying  sync.WaitGroup
 }
 
-func (db *DB) openPostgres(ctx context.Context, url string) error {
+func postgresConfig(url string) (*pgxpool.Config, error) {
 	config, err := pgxpool.ParseConfig(url)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	if !strings.Contains(url, "pool_max_conns") {
 		config.MaxConns = defaultPoolSize
 	}
 	if config.ConnConfig.ConnectTimeout == 0 {
 		config.ConnConfig.ConnectTimeout = connectTimeout
+	}
+	return config, nil
+}
+
+func (db *DB) openPostgres(ctx context.Context, url string) error {
+	config, err := postgresConfig(url)
+	if err != nil {
+		return err
 	}
 	// The pool outlives the call that opens it.
 	relayCtx, stop := context.WithCancel(context.WithoutCancel(ctx))

@@ -29,6 +29,8 @@ type commands struct {
 	Serve         serveCommand         `cmd:"" help:"Run the server."`
 	Check         checkCommand         `cmd:"" help:"Verify a YAWL or XPDL file without loading it."`
 	Replay        replayCommand        `cmd:"" help:"Run recorded walks against a specification."`
+	Backup        backupCommand        `cmd:"" help:"Write all data to a file, also while the server runs."`
+	Restore       restoreCommand       `cmd:"" help:"Load a backup into SQLite or PostgreSQL."`
 	ResetPassword resetPasswordCommand `cmd:"" help:"Print a one-time link that sets an administrator's password."`
 	Health        healthCommand        `cmd:"" help:"Ask a running server whether it is ready; exit 1 if not."`
 	Version       versionCommand       `cmd:"" help:"Print the version."`

@@ -69,6 +69,11 @@ func (c *serveCommand) Run(env *environment) error {
 		return fmt.Errorf("--demo lets anyone sign in, so it listens only on loopback, not on %s", c.Listen)
 	}
 	config := c.config(env, listener.Addr().String())
+	release, err := config.Store.Claim(env.ctx, store.Serving)
+	if err != nil {
+		return err
+	}
+	defer release()
 	ketch, err := app.Open(env.ctx, config)
 	if err != nil {
 		return err

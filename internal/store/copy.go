@@ -1,0 +1,182 @@
+package store
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+)
+
+// bytesPerInsert bounds the memory of a copy, since one row can hold a whole document.
+const bytesPerInsert = 4 << 20
+
+// table is one that both databases have, with the columns that both let one write.
+type table struct {
+	name    string
+	columns []string
+}
+
+// copier copies one database over another, each within one transaction.
+type copier struct {
+	from, to    *sql.Tx
+	toPostgres  bool
+	done, total int64
+	progress    Progress
+}
+
+func copyDatabase(ctx context.Context, from, to *DB, progress Progress) error {
+	tables, err := commonTables(ctx, from, to)
+	if err != nil {
+		return err
+	}
+	readers, readErr := from.reader.DB()
+	writers, writeErr := to.writer.DB()
+	if err := errors.Join(readErr, writeErr); err != nil {
+		return err
+	}
+	c := copier{toPostgres: to.IsPostgres(), progress: progress}
+	// Within a transaction SQLite also reads from one snapshot.
+	if c.from, err = readers.BeginTx(ctx, &sql.TxOptions{Isolation: sql.LevelRepeatableRead, ReadOnly: true}); err != nil {
+		return err
+	}
+	defer func() { _ = c.from.Rollback() }()
+	if c.to, err = writers.BeginTx(ctx, nil); err != nil {
+		return err
+	}
+	defer func() { _ = c.to.Rollback() }() // does nothing after the commit
+	if err := c.copyTables(ctx, tables); err != nil {
+		return err
+	}
+	return c.to.Commit()
+}
+
+func (c *copier) copyTables(ctx context.Context, tables []table) error {
+	for _, t := range slices.Backward(tables) {
+		var rows int64
+		if err := c.from.QueryRowContext(ctx, "SELECT count(*) FROM "+t.name).Scan(&rows); err != nil {
+			return err
+		}
+		c.total += rows
+		if _, err := c.to.ExecContext(ctx, "DELETE FROM "+t.name); err != nil {
+			return err
+		}
+	}
+	for _, t := range tables {
+		if err := errors.Join(c.copyRows(ctx, t), c.advanceSerial(ctx, t)); err != nil {
+			return fmt.Errorf("copy the table %s: %w", t.name, err)
+		}
+	}
+	return nil
+}
+
+func (c *copier) copyRows(ctx context.Context, t table) error {
+	columns := `"` + strings.Join(t.columns, `", "`) + `"`
+	rows, err := c.from.QueryContext(context.WithoutCancel(ctx), "SELECT "+columns+" FROM "+t.name)
+	if err != nil {
+		return err
+	}
+	defer rows.Close()
+	var pending []Row
+	size := 0
+	flush := func() error {
+		err := c.insert(ctx, t.name+" ("+columns+")", pending)
+		pending, size = pending[:0], 0
+		return err
+	}
+	for rows.Next() {
+		row, bytes, err := scanAny(rows, len(t.columns))
+		if err != nil {
+			return err
+		}
+		if pending, size = append(pending, row), size+bytes; len(pending) == rowsPerInsert || size > bytesPerInsert {
+			if err := flush(); err != nil {
+				return err
+			}
+		}
+	}
+	return errors.Join(rows.Err(), flush())
+}
+
+func scanAny(rows *sql.Rows, columns int) (row Row, bytes int, err error) {
+	row, targets := make(Row, columns), make([]any, columns)
+	for i := range row {
+		targets[i] = &row[i]
+	}
+	err = rows.Scan(targets...)
+	for i, value := range row {
+		switch value := value.(type) {
+		case string:
+			bytes += len(value)
+		case []byte:
+			bytes += len(value)
+			if value == nil {
+				row[i] = []byte{} // an empty value, which would otherwise be written as NULL
+			}
+		}
+	}
+	return row, bytes, err
+}
+
+func (c *copier) insert(ctx context.Context, into string, rows []Row) error {
+	var b Batch
+	b.Insert(into, rows)
+	for _, statement := range b.statements {
+		if c.toPostgres {
+			statement.SQL = numberArguments(statement.SQL)
+		}
+		if _, err := c.to.ExecContext(ctx, statement.SQL, statement.Args...); err != nil {
+			return err
+		}
+	}
+	c.done += int64(len(rows))
+	c.progress(c.done, c.total)
+	return nil
+}
+
+// advanceSerial moves a PostgreSQL sequence past the ids that were copied. SQLite does so by itself.
+func (c *copier) advanceSerial(ctx context.Context, t table) error {
+	if !c.toPostgres || !slices.Contains(t.columns, "id") {
+		return nil
+	}
+	var sequence sql.NullString
+	if err := c.to.QueryRowContext(ctx, "SELECT pg_get_serial_sequence($1, 'id')", t.name).Scan(&sequence); err != nil || !sequence.Valid {
+		return err
+	}
+	_, err := c.to.ExecContext(ctx, "SELECT setval($1, coalesce(max(id), 0) + 1, false) FROM "+t.name, sequence.String)
+	return err
+}
+
+// commonTables are in the order of their making, so that each follows those that it refers to.
+// What only one kind of database has, such as a full-text index, is derived from them.
+func commonTables(ctx context.Context, from, to *DB) (tables []table, err error) {
+	theirs, fromErr := from.columns(ctx)
+	ours, toErr := to.columns(ctx)
+	for _, c := range ours {
+		if !slices.Contains(theirs, c) || c.TableName == "schema_versions" {
+			continue
+		}
+		if len(tables) == 0 || tables[len(tables)-1].name != c.TableName {
+			tables = append(tables, table{name: c.TableName})
+		}
+		last := &tables[len(tables)-1]
+		last.columns = append(last.columns, c.ColumnName)
+	}
+	return tables, errors.Join(fromErr, toErr)
+}
+
+type column struct{ TableName, ColumnName string }
+
+func (db *DB) columns(ctx context.Context) (columns []column, err error) {
+	query := `SELECT m.name AS table_name, c.name AS column_name FROM sqlite_schema m
+		JOIN pragma_table_list l ON l.name = m.name AND l.type = 'table', pragma_table_info(m.name) c
+		WHERE m.type = 'table' AND m.name NOT LIKE 'sqlite_%' ORDER BY m.rowid, c.cid`
+	if db.IsPostgres() {
+		query = `SELECT t.relname AS table_name, c.attname AS column_name FROM pg_class t JOIN pg_attribute c ON c.attrelid = t.oid
+			WHERE t.relnamespace = current_schema()::regnamespace AND t.relkind = 'r' AND c.attnum > 0 AND NOT c.attisdropped AND c.attgenerated = ''
+			ORDER BY t.oid, c.attnum`
+	}
+	err = db.Read(ctx).Raw(query).Scan(&columns).Error
+	return columns, err
+}
