@@ -120,7 +120,10 @@ func (tx *Tx) step(command func(*kernel.Step) error) error {
 	if err := command(step); err != nil {
 		return err
 	}
-	changes := step.Changes()
+	return tx.keep(step.Changes())
+}
+
+func (tx *Tx) keep(changes kernel.Changes) error {
 	if err := tx.write(changes); err != nil {
 		return err
 	}

@@ -35,11 +35,11 @@ func (m *Memory) Apply(changes Changes) {
 	for _, activity := range changes.ActivityInstances {
 		put(&m.activities, activity.ID, activity)
 	}
-	for _, variable := range changes.Variables {
-		putUnder(&m.variables, variable.Scope, variable.Name, variable)
-	}
 	for _, scope := range changes.DroppedScopes {
 		delete(m.variables, scope)
+	}
+	for _, variable := range changes.Variables {
+		putUnder(&m.variables, variable.Scope, variable.Name, variable)
 	}
 	for _, t := range changes.Timers {
 		putUnder(&m.timers, t.Owner, t.ID, t)

@@ -57,6 +57,9 @@ func (s *Step) adopt(stored *Run) (*run, error) {
 		return r, nil
 	}
 	r := &run{Run: *stored, task: s.process.Task(stored.Task)}
+	if r.task == nil && !r.Status.Live() { // the case has since moved to a version without the task
+		return nil, &ClosedError{stored}
+	}
 	if r.task == nil {
 		return nil, fmt.Errorf("run %d is of task %s in net %s, which the process lacks", r.ID, r.Task.Task, r.Task.Net)
 	}

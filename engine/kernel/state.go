@@ -193,7 +193,7 @@ type Changes struct {
 	Runs              []*Run
 	ActivityInstances []*ActivityInstance
 	Variables         []Variable
-	DroppedScopes     []ID // all their variables go; none of Variables is in one
+	DroppedScopes     []ID // their variables go, before Variables are written
 	Timers            []*Timer
 	DroppedTimers     []ID
 	Events            []Event

@@ -1,0 +1,259 @@
+package kernel
+
+import (
+	"fmt"
+	"slices"
+
+	"ketch/engine/model"
+	"ketch/internal/dom"
+	"ketch/internal/fault"
+)
+
+// Migrate rewrites the open records of a case for another version of its
+// process, keeping every id, or says why the case does not fit. A step on the
+// new version must then Adapt the case.
+func Migrate(plan model.Migration, c Case, r Reader) (Changes, error) {
+	if c.Status != CaseRunning && c.Status != CaseSuspended {
+		return Changes{}, fault.Conflict("it is %s", c.Status)
+	}
+	m := migrator{plan: plan, reader: r, changes: Changes{Case: c}}
+	err := m.net(Root, plan.To.Root)
+	return m.changes, err
+}
+
+type migrator struct {
+	plan    model.Migration
+	reader  Reader
+	changes Changes
+}
+
+func (m *migrator) net(id ID, to *model.Net) error {
+	stored, err := m.reader.Net(id)
+	if err != nil {
+		return err
+	}
+	from := m.plan.From.Net(stored.Net)
+	if m.plan.Net(from) != to {
+		return fault.Conflict("it is in the net %s, which its task no longer calls", from.ID)
+	}
+	n := *stored
+	n.Net, n.Marking, n.Tasks, n.TimerStates, n.Flags, n.Bounds = to.ID, nil, nil, nil, nil, nil
+	for id, tokens := range stored.Marking {
+		condition := m.plan.Condition(from, from.Condition(id))
+		if condition == nil {
+			return fault.Conflict("it has a token %s, for which the new version has no place", whereIs(from.Condition(id)))
+		}
+		put(&n.Marking, condition.ID, n.Marking[condition.ID]+tokens)
+	}
+	for id, state := range stored.TimerStates {
+		if task := m.plan.Task(from.Task(id)); task != nil {
+			put(&n.TimerStates, task.ID, state)
+		}
+	}
+	for name, set := range stored.Flags {
+		put(&n.Flags, m.plan.Variables[model.VariableRef{Net: from.ID, Name: name}], set)
+	}
+	if err := m.tasks(stored, &n, from); err != nil {
+		return err
+	}
+	m.changes.Nets = append(m.changes.Nets, &n)
+	if err := m.timers(id, stored.Timed, from.Timers, to.Timers, from.ID); err != nil {
+		return err
+	}
+	return m.variables(id, to.Variables, func(name string) string { return m.plan.Variables[model.VariableRef{Net: from.ID, Name: name}] })
+}
+
+func whereIs(condition *model.Condition) string {
+	if condition.Implicit && len(condition.To) == 1 {
+		return "before " + condition.To[0].Name
+	}
+	return "on " + condition.ID
+}
+
+func (m *migrator) tasks(stored, n *NetInstance, from *model.Net) error {
+	for _, old := range from.Tasks {
+		state, live := stored.Tasks[old.ID]
+		if !live {
+			continue
+		}
+		task := m.plan.Task(old)
+		if err := fits(old, task, state); err != nil {
+			return err
+		}
+		if _, taken := n.Tasks[task.ID]; taken {
+			return fault.Conflict("it waits in two tasks that would both become %s", task.Name)
+		}
+		put(&n.Tasks, task.ID, state)
+		runs, err := m.reader.LiveRuns(stored.ID, old.ID)
+		for _, r := range runs {
+			if err == nil {
+				err = m.run(*r, old, task)
+			}
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func fits(old, task *model.Task, state TaskState) error {
+	switch {
+	case task == nil:
+		return fault.Conflict("it waits in %s, which is mapped to no task", old.Name)
+	case task.Kind != old.Kind || (task.Instances == nil) != (old.Instances == nil) ||
+		old.Work != nil && (task.Work.Automated != old.Work.Automated || task.Work.Service != old.Work.Service):
+		return fault.Conflict("it waits in %s, and %s is another kind of task", old.Name, task.Name)
+	case state.Results != 0:
+		return fault.Conflict("some instances of %s have finished and others have not", old.Name)
+	}
+	return nil
+}
+
+func (m *migrator) run(r Run, old, task *model.Task) (err error) {
+	r.Task = task.Ref()
+	if r.Input != "" && task.Work != nil {
+		if r.Input, err = carryInput(r.Input, old, task); err != nil {
+			return err
+		}
+	}
+	m.changes.Runs = append(m.changes.Runs, &r)
+	if r.IsItem() {
+		m.changes.Events = append(m.changes.Events, Event{Kind: ItemChanged, Net: r.Net, Task: r.Task, Run: new(r)})
+	} else if err := m.net(r.Subnet, task.Subnet); err != nil {
+		return err
+	}
+	if len(old.Locals)+len(task.Locals) > 0 {
+		if !slices.EqualFunc(old.Locals, task.Locals, func(a, b *model.Variable) bool { return a.Name == b.Name }) {
+			return fault.Conflict("it waits in %s, whose own variables have changed", old.Name)
+		}
+		if err := m.variables(r.Activity, task.Locals, func(name string) string { return name }); err != nil {
+			return err
+		}
+	}
+	return m.timers(r.ID, r.Timed, old.Timers, task.Timers, old.Name)
+}
+
+// carryInput keeps the data that someone is working with, and so requires that their form still fits it.
+func carryInput(input string, old, task *model.Task) (string, error) {
+	document, err := dom.Parse(input)
+	if err != nil {
+		return "", err
+	}
+	for _, output := range old.Work.Outputs {
+		if named(task.Work.Outputs, output.Name) == nil {
+			return "", fault.Conflict("%s has been started, and would lose its field %s", old.Name, output.Name)
+		}
+	}
+	carried := dom.NewElement(task.Work.DataRoot)
+	for _, variable := range task.Work.Inputs {
+		value := document.Child(variable.Name).Clone()
+		if value == nil && named(old.Work.Inputs, variable.Name) == nil {
+			return "", fault.Conflict("%s has been started without its new input %s", old.Name, variable.Name)
+		}
+		if err := stillValid(variable, value); err != nil {
+			return "", err
+		}
+		carried.Append(value)
+	}
+	return carried.String(), nil
+}
+
+// stillValid lets an empty value pass, as every variable may start so.
+func stillValid(variable *model.Variable, value *dom.Node) error {
+	if value == nil || len(value.Children) == 0 || variable.Record == nil {
+		return nil
+	}
+	if err := variable.Record.Validate(dom.NewElement("data", value.Clone())); err != nil {
+		return fault.Conflict("its data does not fit the new version: %w", err)
+	}
+	return nil
+}
+
+func (m *migrator) variables(scope ID, declared []*model.Variable, newName func(string) string) error {
+	stored, err := m.reader.Variables(scope)
+	if err != nil {
+		return err
+	}
+	m.changes.DroppedScopes = append(m.changes.DroppedScopes, scope)
+	filled := map[string]bool{}
+	for _, old := range stored {
+		variable := named(declared, newName(old.Name))
+		if variable == nil {
+			m.changes.Events = append(m.changes.Events, Event{Kind: Logged, Text: fmt.Sprintf("The migration dropped the variable %s", old.XML)})
+			continue
+		}
+		if filled[variable.Name] {
+			return fault.Conflict("two variables are mapped to %s", variable.Name)
+		}
+		filled[variable.Name] = true
+		value, err := dom.Parse(old.XML)
+		if err != nil {
+			return err
+		}
+		if err := stillValid(variable, rename(value, variable.Name)); err != nil {
+			return err
+		}
+		m.changes.Variables = append(m.changes.Variables, Variable{scope, variable.Name, value.String()})
+	}
+	return nil
+}
+
+// timers keep their due times, and need only that the new version still says what they do.
+func (m *migrator) timers(owner ID, timed bool, old, current []*model.Timer, of string) error {
+	if !timed {
+		return nil
+	}
+	timers, err := m.reader.Timers(owner)
+	for _, t := range timers {
+		if i := t.Position - 1; i >= 0 && t.Status != TimerFired && (i >= len(current) || current[i].Name != old[i].Name || current[i].Effect != old[i].Effect) {
+			return fault.Conflict("a deadline of %s is running, and the new version does not have it", of)
+		}
+	}
+	return err
+}
+
+// Adapt finishes a migration: new variables get their initial values, and tasks that
+// the tokens now enable get their work. It refuses to end any work or to leave the case stuck.
+func (s *Step) Adapt() error {
+	err := s.command(func() error {
+		root, err := s.net(Root)
+		if err != nil {
+			return err
+		}
+		return s.walk(root, func(o owner) error {
+			if n, isNet := o.(*net); isNet {
+				return s.adaptNet(n)
+			}
+			return nil
+		})
+	})
+	for _, event := range s.events {
+		switch {
+		case err != nil:
+		case event.Kind == ItemClosed:
+			return fault.Conflict("the new version would take back its work item of %s", event.Task.Task)
+		case event.Kind == NetStuck:
+			return fault.Conflict("it would be stuck in the new version: %s", event.Text)
+		}
+	}
+	return err
+}
+
+func (s *Step) adaptNet(n *net) error {
+	sc, err := s.netScope(n)
+	if err != nil {
+		return err
+	}
+	if err := sc.load(); err != nil {
+		return err
+	}
+	if !n.model.Rules.FireOnArrival {
+		n.review(n.liveTasks()...)
+	}
+	for _, condition := range n.markedConditions() {
+		n.review(condition.To...)
+	}
+	s.unsettle(n)
+	return sc.initialise(inNet(n.model, "the initial value of"), nil)
+}

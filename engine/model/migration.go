@@ -1,0 +1,106 @@
+package model
+
+import (
+	"slices"
+	"strings"
+)
+
+// Migration says what the parts of one version of a process become in another.
+type Migration struct {
+	From, To *Process
+	// Tasks gives each task's id in the new version. A case that waits in a task with none cannot move.
+	Tasks map[TaskRef]string
+	// Variables gives each net variable's name in the new version. One with none is dropped.
+	Variables map[VariableRef]string
+}
+
+// VariableRef names a variable of a net.
+type VariableRef struct{ Net, Name string }
+
+// ProposeMigration pairs tasks by id or else by name, and variables by name or
+// else, where only one of a type is left on each side, by type.
+func ProposeMigration(from, to *Process) Migration {
+	m := Migration{From: from, To: to, Tasks: map[TaskRef]string{}, Variables: map[VariableRef]string{}}
+	for _, old := range from.Nets {
+		net := m.Net(old)
+		if net == nil {
+			continue
+		}
+		for task, match := range pair(old.Tasks, net.Tasks, func(t *Task) string { return t.ID }, func(t *Task) string { return strings.ToLower(t.Name) }) {
+			m.Tasks[task.Ref()] = match.ID
+		}
+		for variable, match := range pair(old.Variables, net.Variables, func(v *Variable) string { return v.Name }, func(v *Variable) string { return v.Type }) {
+			m.Variables[VariableRef{old.ID, variable.Name}] = match.Name
+		}
+	}
+	return m
+}
+
+// pair matches parts that alone share a key, trying each kind of key on those that are left.
+func pair[T comparable](old, current []T, keys ...func(T) string) map[T]T {
+	pairs := map[T]T{}
+	old, current = slices.Clone(old), slices.Clone(current)
+	for _, key := range keys {
+		before, after, taken := groupBy(old, key), groupBy(current, key), map[T]bool{}
+		for shared, parts := range before {
+			if len(parts) == 1 && len(after[shared]) == 1 {
+				pairs[parts[0]] = after[shared][0]
+				taken[parts[0]], taken[after[shared][0]] = true, true
+			}
+		}
+		isTaken := func(part T) bool { return taken[part] }
+		old, current = slices.DeleteFunc(old, isTaken), slices.DeleteFunc(current, isTaken)
+	}
+	return pairs
+}
+
+func groupBy[T any](parts []T, key func(T) string) map[string][]T {
+	groups := map[string][]T{}
+	for _, part := range parts {
+		groups[key(part)] = append(groups[key(part)], part)
+	}
+	return groups
+}
+
+// Net returns what a net becomes: the root stays the root, and the others go by id. It may be nil.
+func (m Migration) Net(old *Net) *Net {
+	if old == m.From.Root {
+		return m.To.Root
+	}
+	return m.To.Net(old.ID)
+}
+
+// Task returns what a task becomes, or nil.
+func (m Migration) Task(old *Task) *Task {
+	if net := m.Net(old.Net); net != nil {
+		return net.Task(m.Tasks[old.Ref()])
+	}
+	return nil
+}
+
+// Condition returns where a token goes, or nil. One before a single task stays
+// before that task, even if the new version reaches the task another way.
+func (m Migration) Condition(old *Net, condition *Condition) *Condition {
+	if same := m.Net(old).Condition(condition.ID); same != nil && !condition.Implicit && m.leadsOn(condition, same) {
+		return same
+	}
+	if len(condition.To) != 1 || m.Task(condition.To[0]) == nil {
+		return nil
+	}
+	task := m.Task(condition.To[0])
+	for _, input := range task.In {
+		if len(condition.From) == 1 && slices.Contains(input.From, m.Task(condition.From[0])) {
+			return input
+		}
+	}
+	if len(task.In) == 1 && len(condition.To[0].In) == 1 || task.Join == Xor && condition.To[0].Join == Xor {
+		return task.In[0]
+	}
+	return nil
+}
+
+// leadsOn reports whether a condition still enables what it did. If a task has
+// been put in between, a token that stayed would take back the work on offer.
+func (m Migration) leadsOn(old, current *Condition) bool {
+	return len(old.To) != 1 || m.Task(old.To[0]) == nil || slices.Contains(current.To, m.Task(old.To[0]))
+}

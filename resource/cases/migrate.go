@@ -1,0 +1,92 @@
+package cases
+
+import (
+	"context"
+	"errors"
+
+	"ketch/engine"
+	"ketch/engine/model"
+	"ketch/internal/fault"
+	"ketch/resource"
+	"ketch/resource/org"
+)
+
+// MigrationBatch is how many cases one call of Migrate looks at.
+const MigrationBatch = 200
+
+// Migration moves the open cases of one version of a process to another.
+type Migration struct {
+	From, To engine.SpecID
+	Plan     model.Migration
+}
+
+// ProposeMigration returns a migration whose mapping an administrator can then correct.
+func (s *Service) ProposeMigration(ctx context.Context, by org.Actor, from, to engine.SpecID) (Migration, error) {
+	if err := by.RequireAdmin("migrate cases"); err != nil {
+		return Migration{}, err
+	}
+	old, oldErr := s.engine.Process(ctx, from)
+	current, currentErr := s.engine.Process(ctx, to)
+	if err := errors.Join(oldErr, currentErr); err != nil {
+		return Migration{}, err
+	}
+	if from == to || old.Key.Identifier != current.Key.Identifier || old.Language != current.Language {
+		return Migration{}, fault.Invalid("cases can move only to another version of the same process")
+	}
+	return Migration{from, to, model.ProposeMigration(old, current)}, nil
+}
+
+// MigrationResult is what one batch did, or in a dry run would do.
+type MigrationResult struct {
+	Moved   int
+	Refused []Refusal
+	// Before is where the next batch begins; 0 once every case has been looked at.
+	Before engine.CaseID
+}
+
+// Refusal is a case that stays on its version, and why.
+type Refusal struct {
+	Case engine.CaseID
+	Why  string
+}
+
+var errDryRun = errors.New("a dry run is not committed")
+
+// Migrate moves a batch of the cases below before (0 for the first batch), each
+// whole or not at all. A dry run does all the same work, and commits none of it.
+func (s *Service) Migrate(ctx context.Context, by org.Actor, m Migration, before engine.CaseID, dryRun bool) (result MigrationResult, err error) {
+	if err := by.RequireAdmin("migrate cases"); err != nil {
+		return result, err
+	}
+	filter := engine.CaseFilter{Specification: m.From, Statuses: engine.OpenStatuses, Before: before}
+	batch, err := s.engine.Cases(ctx, filter, MigrationBatch)
+	if err != nil {
+		return result, err
+	}
+	for _, c := range batch {
+		switch err := s.migrate(ctx, by, m, c.ID, dryRun); {
+		case err == nil || errors.Is(err, errDryRun):
+			result.Moved++
+		case fault.IsRefusal(err):
+			result.Refused = append(result.Refused, Refusal{c.ID, err.Error()})
+		default:
+			return result, err
+		}
+	}
+	if len(batch) == MigrationBatch {
+		result.Before = batch[MigrationBatch-1].ID
+	}
+	return result, nil
+}
+
+func (s *Service) migrate(ctx context.Context, by org.Actor, m Migration, id engine.CaseID, dryRun bool) error {
+	return s.engine.Command(ctx, id, resource.EngineActor(by), func(tx *engine.Tx) error {
+		if err := tx.Migrate(m.From, m.To, m.Plan); err != nil {
+			return err
+		}
+		if err := s.work.FollowMigration(tx, m.Plan); err != nil || !dryRun {
+			return err
+		}
+		return errDryRun
+	})
+}

@@ -1,0 +1,145 @@
+package cases_test
+
+import (
+	"bytes"
+	"errors"
+	"net/url"
+	"strings"
+	"testing"
+	"time"
+
+	"ketch/cmd/server/app/apptest"
+	"ketch/engine"
+	"ketch/engine/model"
+	"ketch/internal/fault"
+	"ketch/resource"
+	"ketch/resource/cases"
+	"ketch/resource/org"
+	"ketch/resource/resourcetest"
+)
+
+// migrating is a site with a process in two versions.
+type migrating struct {
+	*apptest.Server
+	t         *testing.T
+	ann, bob  org.Actor
+	migration cases.Migration
+}
+
+func newMigrating(t *testing.T, s *apptest.Server, old, current []byte) *migrating {
+	m := &migrating{Server: s, t: t, ann: s.AddPerson("ann"), bob: s.AddPerson("bob")}
+	var err error
+	m.migration, err = s.Cases.ProposeMigration(t.Context(), s.Admin, s.Upload(old), s.Upload(current))
+	s.Must(err)
+	return m
+}
+
+func versionOf(version string, tasks ...resourcetest.Task) []byte {
+	return resourcetest.Process{Name: "P", Version: version, Tasks: tasks}.File()
+}
+
+// caseAt launches a case, in which Ann completes some tasks.
+func (m *migrating) caseAt(completed int) (engine.CaseID, engine.Key) {
+	id, err := m.Work.Launch(m.t.Context(), m.Admin, m.migration.From, resourcetest.Note("Net", "kept"))
+	m.Must(err)
+	for range completed {
+		m.finish(m.ann, m.only(id).ID)
+	}
+	return id, m.only(id).ID
+}
+
+func (m *migrating) finish(by org.Actor, key engine.Key) {
+	m.t.Helper()
+	_, err := m.Work.Take(m.t.Context(), by, key)
+	m.Must(err)
+	m.Must(m.Work.Complete(m.t.Context(), by, key, nil, resource.AnyRevision))
+}
+
+func (m *migrating) only(id engine.CaseID) resource.Row {
+	m.t.Helper()
+	rows, err := m.Work.CaseItems(m.t.Context(), m.Admin, id)
+	if err != nil || len(rows) != 1 {
+		m.t.Fatalf("case %d has the items %+v, %v; want one", id, rows, err)
+	}
+	return rows[0]
+}
+
+func (m *migrating) run(dryRun bool) cases.MigrationResult {
+	m.t.Helper()
+	result, err := m.Cases.Migrate(m.t.Context(), m.Admin, m.migration, 0, dryRun)
+	m.Must(err)
+	if report, err := m.Work.Resync(m.t.Context(), m.Admin); err != nil || report.Changed() {
+		m.t.Fatalf("resync after the migration: %+v, %v", report, err)
+	}
+	return result
+}
+
+func TestMigrationKeepsHoldersDraftsAndDeadlines(t *testing.T) {
+	apptest.Each(t, func(t *testing.T, s *apptest.Server) {
+		type task = resourcetest.Task
+		current := versionOf("2.0", task{ID: "A"}, task{ID: "Inserted"}, task{ID: "Renamed", Timer: "P9D"}, task{ID: "Last"})
+		current = bytes.ReplaceAll(current, []byte("<name>Renamed<"), []byte("<name>B<"))
+		m := newMigrating(t, s, versionOf("1.0", task{ID: "A"}, task{ID: "B", Timer: "P1D"}, task{ID: "Removed"}), current)
+		ctx := t.Context()
+		early, _ := m.caseAt(0)
+		offered, _ := m.caseAt(1)
+		started, startedKey := m.caseAt(1)
+		stuck, _ := m.caseAt(2)
+		_, err := m.Work.Start(ctx, m.bob, startedKey)
+		m.Must(err)
+		_, err = m.Work.SaveDraft(ctx, m.bob, startedKey, url.Values{"note": {"half"}}, resource.AnyRevision)
+		m.Must(err)
+
+		for _, dryRun := range []bool{true, false} {
+			if m.only(offered).SpecificationID != m.migration.From {
+				t.Fatal("the dry run moved a case")
+			}
+			result := m.run(dryRun)
+			if result.Moved != 3 || len(result.Refused) != 1 || result.Refused[0].Case != stuck || !strings.Contains(result.Refused[0].Why, "Removed") {
+				t.Fatalf("dry run %v: %+v", dryRun, result)
+			}
+		}
+		m.Restart()
+		m.finish(m.ann, m.only(early).ID)
+		m.Must(m.Work.Complete(ctx, m.bob, startedKey, nil, resource.AnyRevision))
+		m.Advance(24 * time.Hour) // the old version's deadline
+		for id, want := range map[engine.CaseID]string{early: "Inserted", offered: "Last", started: "Last", stuck: "Removed"} {
+			if got := m.only(id).Task; got != want {
+				t.Errorf("case %d waits in %s, want %s", id, got, want)
+			}
+		}
+		if detail, err := m.Cases.Get(ctx, m.Admin, started); err != nil || detail.Data.Text() != "half" {
+			t.Errorf("the draft was not what completed the item: %v", err)
+		}
+	})
+}
+
+func TestMigrationKeepsFourEyesAcrossARenamedTask(t *testing.T) {
+	s := apptest.New(t)
+	role, err := s.Org.CreateEntity(t.Context(), s.Admin, org.Entity{Kind: org.KindRole, Name: "Clerk"})
+	s.Must(err)
+	separate := strings.Replace(resourcetest.OfferTo(role.ID), "</initialSet>", `</initialSet><constraints><constraint><name>SeparationOfDuties</name>
+		<params><param><key>familiarTask</key><value>First</value></param></params></constraint></constraints>`, 1)
+	m := newMigrating(t, s,
+		versionOf("1.0", resourcetest.Task{ID: "A"}, resourcetest.Task{ID: "B"}),
+		versionOf("2.0", resourcetest.Task{ID: "First"}, resourcetest.Task{ID: "B", Resourcing: separate}))
+	m.migration.Plan.Tasks[model.TaskRef{Net: "Net", Task: "A"}] = "First"
+	_, key := m.caseAt(1)
+	m.run(false)
+	if err := m.Work.Accept(t.Context(), m.ann, key); !errors.Is(err, fault.ErrForbidden) {
+		t.Errorf("Ann, who did the first task, got %v", err)
+	}
+	m.finish(m.bob, key)
+}
+
+func TestMigrationRefusesDataThatNoLongerFits(t *testing.T) {
+	current := bytes.ReplaceAll(versionOf("2.0", resourcetest.Task{ID: "A"}), []byte("<type>string"), []byte("<type>int"))
+	m := newMigrating(t, apptest.New(t), versionOf("1.0", resourcetest.Task{ID: "A"}), current)
+	m.caseAt(0)
+	if result := m.run(false); result.Moved != 0 || !strings.Contains(result.Refused[0].Why, "note") {
+		t.Errorf("got %+v", result)
+	}
+	if _, err := m.Cases.Migrate(t.Context(), m.ann, m.migration, 0, true); !errors.Is(err, fault.ErrForbidden) {
+		t.Errorf("a participant got %v", err)
+	}
+}
