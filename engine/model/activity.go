@@ -45,14 +45,12 @@ type Argument struct {
 type Script interface {
 	// Test gives the truth of a condition.
 	Test(scope Scope) (bool, error)
-	// Value gives the result as an element for the variable as.
+	// Value gives the result as an element of the type of as. The caller names and validates it.
 	Value(scope Scope, as *Variable) (*dom.Node, error)
 	// Due gives the instant of a deadline; the zero time means never.
 	Due(scope Scope, times Times) (time.Time, error)
-	// UsesAcceptedTime reports whether Due depends on Times.Accepted.
-	UsesAcceptedTime() bool
-	// Run runs a tool and gives the variables that it changed. A script that
-	// fails does so with an *ExceptionError.
+	// Run runs a tool and gives its OUT parameters and the others that it
+	// changed. A script that fails does so with an *ExceptionError.
 	Run(scope Scope) ([]*dom.Node, error)
 }
 

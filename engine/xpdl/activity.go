@@ -132,16 +132,19 @@ func (a *activity) manual(mode string) bool {
 	return a.element.Child(mode).Child("Manual") != nil || strings.EqualFold(a.element.Attr(mode), "Manual")
 }
 
-// addManualStep makes the work item of a person, who sees and sets the variables that the file lists.
 func (a *activity) addManualStep() *model.Task {
+	step := a.addStep(model.Atomic)
+	a.giveWork(step, a.formParameters())
+	step.Activity.Performer = a.performer()
+	return step
+}
+
+// formParameters lists the variables that the file lets a person see and set.
+func (a *activity) formParameters() []parameter {
 	var parameters []parameter
 	positions := map[*model.Variable]int{}
-	for attribute := range extendedAttributes(a.element) {
-		name := attribute.Attr("Name")
-		if name != viewAttribute && name != updateAttribute {
-			continue
-		}
-		variable := a.scope.lookup(attributeValue(attribute))
+	for _, attribute := range attributesNamed(a.element, viewAttribute, updateAttribute) {
+		name, variable := attribute.Attr("Name"), a.scope.lookup(attributeValue(attribute))
 		if variable == nil {
 			a.warn(attribute, "%s names %q, which is not a variable, so the form leaves it out", name, attributeValue(attribute))
 			continue
@@ -154,15 +157,11 @@ func (a *activity) addManualStep() *model.Task {
 			parameters[positions[variable]].out = true
 		}
 	}
-	step := a.addWork(parameters)
-	step.Activity.Performer = a.performer()
-	return step
+	return parameters
 }
 
-func (a *activity) addWork(parameters []parameter) *model.Task {
-	step := a.addStep(model.Atomic)
-	// A null is an empty element, which its type would refuse.
-	step.Work = &model.Work{Name: step.Name, SkipsInputValidation: true}
+func (a *activity) giveWork(step *model.Task, parameters []parameter) {
+	// The input is not validated, since a null is an empty element, which its type would refuse.
+	step.Kind, step.Work = model.Atomic, &model.Work{Name: step.Name, SkipsInputValidation: true}
 	a.sign(&step.Work.Signature, a.task, parameters)
-	return step
 }

@@ -2,7 +2,6 @@ package xpdl
 
 import (
 	"cmp"
-	"iter"
 	"maps"
 	"regexp"
 	"slices"
@@ -21,12 +20,8 @@ const (
 	timerAttribute    = "Ketch.Timer"
 )
 
-func extendedAttributes(owner *dom.Node) iter.Seq[*dom.Node] {
-	return members(owner, "ExtendedAttributes", "ExtendedAttribute")
-}
-
 func attributesNamed(owner *dom.Node, names ...string) []*dom.Node {
-	return slices.DeleteFunc(slices.Collect(extendedAttributes(owner)), func(attribute *dom.Node) bool {
+	return slices.DeleteFunc(slices.Collect(members(owner, "ExtendedAttributes", "ExtendedAttribute")), func(attribute *dom.Node) bool {
 		return !slices.Contains(names, attribute.Attr("Name"))
 	})
 }

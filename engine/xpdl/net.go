@@ -26,7 +26,7 @@ func (p place) compileNet(net *model.Net, container *dom.Node, enclosing []*dom.
 	taken := map[string]bool{}
 	for element := range members(container, "Activities", "Activity") {
 		id := element.Attr("Id")
-		if p.reader.activities++; p.reader.activities > maxActivities {
+		if p.activityCount++; p.activityCount > maxActivities {
 			p.report(model.Message{Severity: model.Error, Text: "an upload may hold at most 20,000 activities"})
 			return
 		}

@@ -54,15 +54,15 @@ func Read(files []File) model.Report {
 
 // reader is the state of one call of Read.
 type reader struct {
-	packages   []*xpdlPackage
-	processes  map[*dom.Node]*process
-	netIDs     map[string]bool
-	activities int // compiled so far
-	types      *typeSet
-	messages   []model.Message
-	reported   map[model.Message]bool
-	namesFiles bool
-	failed     bool
+	packages      []*xpdlPackage
+	processes     map[*dom.Node]*process
+	netIDs        map[string]bool
+	activityCount int
+	types         *typeSet
+	messages      []model.Message
+	reported      map[model.Message]bool
+	namesFiles    bool
+	failed        bool
 }
 
 func (r *reader) report(message model.Message) {

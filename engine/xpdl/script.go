@@ -44,6 +44,8 @@ func timeVariables(times model.Times) map[string]script.Value {
 type compiled struct {
 	program  *script.Program
 	variable string
+	// outputs are a tool's OUT parameters, which count even if it leaves them at their defaults.
+	outputs []string
 }
 
 func (c compiled) names() []string {
@@ -56,7 +58,7 @@ func (c compiled) names() []string {
 // input gathers the variables that the script names. Those of extra hide the scope's.
 func (c compiled) input(scope model.Scope, extra map[string]script.Value) (script.Input, error) {
 	in := script.Input{Now: scope.Now(), Variables: map[string]script.Value{}}
-	for _, name := range c.names() {
+	for _, name := range slices.Concat(c.names(), c.outputs) {
 		if value, ok := extra[name]; ok {
 			in.Variables[name] = value
 			continue
@@ -97,6 +99,12 @@ func (c compiled) Test(scope model.Scope) (bool, error) {
 }
 
 func (c compiled) Value(scope model.Scope, as *model.Variable) (*dom.Node, error) {
+	if c.program == nil {
+		// A variable that is only passed on keeps its zone and its precision.
+		if variable, element, err := scope.Lookup(c.variable); err != nil || element != nil && variable.Type == as.Type {
+			return element.Clone(), err
+		}
+	}
 	value, err := c.evaluate(scope, nil)
 	if err != nil {
 		return nil, err
@@ -125,10 +133,6 @@ func (c compiled) Due(scope model.Scope, times model.Times) (time.Time, error) {
 	return time.Time{}, fmt.Errorf("the deadline gives %s, which is neither a date nor a duration such as \"3 days\"", describe(value))
 }
 
-func (c compiled) UsesAcceptedTime() bool {
-	return slices.Contains(c.names(), activityAccepted) || slices.Contains(c.names(), laterActivityAccepted)
-}
-
 func (c compiled) Run(scope model.Scope) ([]*dom.Node, error) {
 	in, err := c.input(scope, nil)
 	if err != nil {
@@ -137,6 +141,11 @@ func (c compiled) Run(scope model.Scope) ([]*dom.Node, error) {
 	changed, err := c.program.Execute(in)
 	if err != nil {
 		return nil, exception(err)
+	}
+	for _, name := range c.outputs {
+		if _, ok := changed[name]; !ok {
+			changed[name] = in.Variables[name]
+		}
 	}
 	var elements []*dom.Node
 	for _, name := range slices.Sorted(maps.Keys(changed)) {

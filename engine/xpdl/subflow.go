@@ -114,8 +114,9 @@ func (a *activity) target(actual *dom.Node, formal *model.Variable) string {
 	return variable.Name
 }
 
-// holds reports whether every value of the type given is one of the type wanted.
+// holds reports whether values of the type given suit the type wanted. A choice is checked when it is made.
 func holds(wanted, given string) bool {
 	isText := wanted == typeText || wanted == typeOpaque
-	return wanted == given || wanted == typeFloat && given == typeInteger || isText && !strings.HasPrefix(given, listPrefix)
+	return wanted == given || wanted == typeFloat && given == typeInteger ||
+		isText && !strings.HasPrefix(given, listPrefix) || strings.HasPrefix(wanted, choicePrefix) && given == typeText
 }

@@ -45,28 +45,22 @@ func (a *activity) addTools(elements []*dom.Node) {
 	case last.Activity.ToolsWait:
 		last.Activity.ConfirmsTools = true
 	case last.Kind == model.Empty:
-		a.dropLastStep()
-		a.addClosingStep().Activity.Tools = last.Activity.Tools
+		a.awaitFinish(last)
 	case last.Work.Automated:
-		a.addClosingStep()
+		a.awaitFinish(a.addStep(model.Empty))
 	}
 }
 
-func (a *activity) dropLastStep() {
-	net := a.builder.result
-	a.steps, net.Tasks = a.steps[:len(a.steps)-1], net.Tasks[:len(net.Tasks)-1]
-}
-
-// addClosingStep waits for the completion that a manual finish needs. Shark offers it to nobody.
-func (a *activity) addClosingStep() *model.Task {
-	step := a.addManualStep()
+// awaitFinish makes a step wait for the completion that a manual finish needs. Shark offers it to nobody.
+func (a *activity) awaitFinish(step *model.Task) {
+	a.giveWork(step, a.formParameters())
 	step.Activity.Performer = system
-	return step
 }
 
 // addOutsideStep makes a work item of a call, for the mail codelet or an administrator.
 func (a *activity) addOutsideStep(call toolCall) {
-	step := a.addWork(call.parameters)
+	step := a.addStep(model.Atomic)
+	a.giveWork(step, call.parameters)
 	step.Activity.Arguments = call.Arguments
 	if call.mail {
 		step.Work.Automated, step.Work.Codelet = true, "Mail"
@@ -110,11 +104,7 @@ func (a *activity) readApplicationCall(call *toolCall, element *dom.Node) (obsta
 	case strings.HasSuffix(class, "MailToolAgent"):
 		obstacle = a.readMail(call, application)
 	case source != nil && (strings.HasSuffix(class, "JavaScriptToolAgent") || class == "" && isJavaScript(home.language(source))):
-		home.scope = &scope{}
-		for _, formal := range call.parameters {
-			home.scope.declare(formal.Variable)
-		}
-		call.Script, obstacle = home.toolScript(attributeValue(source), source)
+		call.Script, obstacle = home.applicationScript(source, call.parameters)
 	case class == "":
 		obstacle = "the file does not say how to run it"
 	default:
@@ -140,7 +130,7 @@ func (a *activity) readScriptTask(call *toolCall, task *dom.Node) (obstacle stri
 	if language := a.language(source); !isJavaScript(language) {
 		return "it is in " + language
 	}
-	if call.Script, obstacle = a.toolScript(source.Text(), source); call.Script == nil {
+	if call.Script, obstacle = a.toolScript(source.Text(), source, nil); call.Script == nil {
 		return obstacle
 	}
 	for _, name := range call.Script.Script.(compiled).names() {
@@ -152,7 +142,20 @@ func (a *activity) readScriptTask(call *toolCall, task *dom.Node) (obstacle stri
 	return ""
 }
 
-func (p place) toolScript(source string, at *dom.Node) (expression *model.Expression, obstacle string) {
+// applicationScript compiles a Script attribute, which sees only the formal parameters.
+func (p place) applicationScript(source *dom.Node, formals []parameter) (expression *model.Expression, obstacle string) {
+	p.scope = &scope{}
+	var outputs []string
+	for _, formal := range formals {
+		p.scope.declare(formal.Variable)
+		if !formal.in {
+			outputs = append(outputs, formal.Name)
+		}
+	}
+	return p.toolScript(attributeValue(source), source, outputs)
+}
+
+func (p place) toolScript(source string, at *dom.Node, outputs []string) (expression *model.Expression, obstacle string) {
 	program, err := p.javaScript(source)
 	if _, unsupported := errors.AsType[*script.UnsupportedError](err); unsupported {
 		return nil, err.Error()
@@ -162,7 +165,7 @@ func (p place) toolScript(source string, at *dom.Node) (expression *model.Expres
 		p.reportExpression("the script", expression, nil, at)
 		return nil, ""
 	}
-	expression.Script = compiled{program: program}
+	expression.Script = compiled{program: program, outputs: outputs}
 	p.reportExpression("the script", expression, p.unknownNames(program), at)
 	return expression, ""
 }

@@ -30,7 +30,7 @@ func (b *netBuilder) readTransitions() {
 	for element := range members(b.container, "Transitions", "Transition") {
 		id, guard := element.Attr("Id"), element.Child("Condition")
 		t := &transition{element: element, from: b.byID[element.Attr("From")], to: b.byID[element.Attr("To")]}
-		t.kind, t.text = strings.ToUpper(cmp.Or(guard.Attr("Type"), onCondition)), guard.TrimmedText()
+		t.kind, t.text = strings.ToUpper(cmp.Or(guard.Attr("Type"), onCondition)), t.script().TrimmedText()
 		switch {
 		case !b.claim(taken, id, element):
 		case t.from == nil || t.to == nil:
@@ -72,12 +72,28 @@ func (a *activity) gate(name string, transitions int) model.Gate {
 	case "XOR", "EXCLUSIVE":
 	case "":
 		if name == "Split" && (route == nil || a.pkg.level == "1.0") {
-			a.warn(a.element, "several transitions leave this activity and it has no Split, so only the first true one is taken")
+			a.reportMissingSplit()
 		}
 	default:
 		a.refuse(a.element, "Ketch does not support a %s that is %s", name, kind)
 	}
 	return model.Xor
+}
+
+// reportMissingSplit lets XOR stand in, as Shark does, unless the file was plainly
+// written for an engine that takes every true transition.
+func (a *activity) reportMissingSplit() {
+	unconditional := 0
+	for _, flow := range a.last().Out {
+		if flow.Predicate == nil && !flow.Default {
+			unconditional++
+		}
+	}
+	if unconditional > 1 {
+		a.refuse(a.element, "several transitions without a condition leave this activity: give it a Split that says whether one or all are taken")
+	} else {
+		a.warn(a.element, "several transitions leave this activity and it has no Split, so only the first true one is taken")
+	}
 }
 
 func (a *activity) join() {

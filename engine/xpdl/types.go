@@ -20,6 +20,7 @@ const (
 	typeDate     = "date"
 	typeTime     = "time"
 	typeOpaque   = "opaque" // defined outside XPDL, and kept as text
+	choicePrefix = "choice"
 	listPrefix   = "list."
 	listItem     = "item"
 )
@@ -52,7 +53,7 @@ func restrictedText() *dom.Node { return schemaElement("restriction").SetAttr("b
 func (t *typeSet) choice(values []string) string {
 	key := "\x00" + strings.Join(values, "\x00")
 	if t.defined[key] == "" {
-		t.defined[key] = "choice" + strconv.Itoa(len(t.defined)+1)
+		t.defined[key] = choicePrefix + strconv.Itoa(len(t.defined)+1)
 		restriction := restrictedText()
 		for _, value := range values {
 			restriction.Append(schemaElement("enumeration").SetAttr("value", value))

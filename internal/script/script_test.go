@@ -204,6 +204,7 @@ func TestRefusedScripts(t *testing.T) {
 		"a ==\n== b":                            "at line 2 of",
 		`new java.io.FileReader("f").read()`:    "uses java.io.FileReader",
 		`org.enhydra.shark.Shark.getInstance()`: "uses org.enhydra.shark.Shark,",
+		strings.Repeat("(", 30000):              "nesting depth exceeded",
 		`eval("1")`:                             "uses eval",
 		`[...list]`:                             "spreading",
 		strings.Repeat("1+", 40000):             "longer than 64 KB",
@@ -211,6 +212,12 @@ func TestRefusedScripts(t *testing.T) {
 		if _, err := script.Compile(source); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%.40s: got %v, want %q", source, err, want)
 		}
+	}
+}
+
+func TestALongChainOfSums(t *testing.T) {
+	if got, err := compile(t, "0"+strings.Repeat("+1", 30000)).Evaluate(input()); err != nil || got != integer(30000) {
+		t.Errorf("got %v, %v", got, err)
 	}
 }
 

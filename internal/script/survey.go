@@ -16,7 +16,7 @@ type survey struct {
 	names   []string
 	needs   []string
 	members map[string]bool // every name after a dot
-	// bounded is set if the script cannot loop or call anything costly, and so needs no guards.
+	// bounded is set if the script is short and cannot loop or call anything costly, and so needs no guards.
 	bounded bool
 }
 
@@ -42,7 +42,9 @@ func surveyOf(tree *ast.Program) (survey, error) {
 	if s.unsupported != "" {
 		return survey{}, &UnsupportedError{s.unsupported}
 	}
-	result := survey{names: slices.Sorted(maps.Keys(s.mentioned)), members: s.members, bounded: !s.unbounded}
+	const short = 1000
+	result := survey{names: slices.Sorted(maps.Keys(s.mentioned)), members: s.members}
+	result.bounded = !s.unbounded && len(tree.File.Source()) <= short
 	for _, name := range result.names {
 		if !s.defined[name] && !slices.Contains(standardGlobals, name) && javaGlobals[name] == "" {
 			result.needs = append(result.needs, name)
@@ -150,7 +152,7 @@ func walk(value reflect.Value, visit func(ast.Node) ast.Node) {
 			}
 		}
 	case reflect.Interface, reflect.Pointer:
-		node, ok := value.Interface().(ast.Node)
+		node, ok := reflect.TypeAssert[ast.Node](value)
 		if !ok || reflect.ValueOf(node).IsNil() {
 			return
 		}
