@@ -65,8 +65,10 @@ func (p *process) declareData() {
 	p.declareFields(p.pkg.Root)
 	p.declareFields(p.process)
 	p.root.Variables = p.scope.variables
-	for i := range p.parameters {
-		p.parameters[i].Variable = p.scope.lookup(p.parameters[i].Name)
+	for i, formal := range p.parameters {
+		if field := p.scope.lookup(formal.Name); field.Type != formal.Type {
+			p.parameters[i].Variable = field
+		}
 	}
 	p.sign(&p.root.Signature, p.root.ID, p.parameters)
 }

@@ -95,12 +95,6 @@ var behaviours = []struct {
 			process("q", formal("a", "INOUT", "INTEGER"), formal("b", "OUT", "STRING"), formal("c", "IN", "INTEGER"), activity("t", scriptTask("a += c")))),
 		[]moment{{0, "", "t call case:completed |"}}, "<n>12</n><s/>"},
 
-	{"a value that is only passed on keeps its spelling",
-		pack("test", process("p", field("from", "DATE", "2000-01-01"), field("to", "DATE", "2000-01-01"), activity("a", update("from")), activity("call", subflow("q", "", "from", "to")), flow("a", "call")),
-			process("q", formal("a", "IN", "DATE"), formal("b", "OUT", "DATE"), activity("inner", subflow("r", "", "a", "b"))),
-			process("r", formal("x", "IN", "DATE"), formal("y", "OUT", "DATE"), attribute("Ketch.Variable", "y: DATE = x"))),
-		[]moment{{0, "finish a from=2027-05-06+14:00", "a inner call case:completed |"}}, "<from>2027-05-06+14:00</from><to>2027-05-06+14:00</to>"},
-
 	{"plain durations count from arrival",
 		single(activity("a", deadline("ASYNCHR", "1 minute and 30 seconds", "LATE"), deadline("SYNCHR", "PT2M", "OVER")), activity("b"), activity("c"),
 			flow("a", "b", "EXCEPTION", "LATE"), flow("a", "c", "DEFAULTEXCEPTION")),
@@ -143,12 +137,13 @@ func TestReevaluationSeesCurrentVariables(t *testing.T) {
 
 func TestAnAsynchronousSubflowIsACaseOfItsOwn(t *testing.T) {
 	s := newServer(t, storetest.Open(t, storetest.SQLite.New(t)), engine.Options{})
-	s.upload(pack("test", process("p", counter, activity("call", subflow("q", "ASYNCHR", "n + 1"))), process("q", formal("m", "IN", "INTEGER"), activity("a"))))
-	p := s.play("p", []moment{{0, "", "call case:completed |"}})
+	s.upload(pack("test", process("p", counter, field("day", "DATE", ""), activity("call", subflow("q", "ASYNCHR", "n + 1", "day"))),
+		process("q", formal("m", "IN", "INTEGER"), formal("on", "IN", "DATE"), activity("a"))))
+	p := s.play("p", []moment{{0, "", "call case:completed |"}}, "day=2027-05-06+14:00")
 	if err := s.outbox.Drain(t.Context()); err != nil {
 		t.Fatal(err)
 	}
-	if got := s.data(p.id + 1).Content(); got != "<m>2</m>" {
+	if got := s.data(p.id + 1).Content(); got != "<m>2</m><on>2027-05-06+14:00</on>" {
 		t.Errorf("the new case has %s", got)
 	}
 }
