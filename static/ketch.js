@@ -13,6 +13,15 @@
     if (target.matches("[data-submit-on-change]")) target.form.requestSubmit();
   });
 
+  // A double click posts once. A download leaves the page in place, so the form is freed after a while.
+  addEventListener("submit", (event) => {
+    const form = event.target;
+    if (event.defaultPrevented || form.getAttribute("method") !== "post") return;
+    if (form.ariaBusy) return event.preventDefault();
+    form.ariaBusy = "true";
+    setTimeout(() => (form.ariaBusy = null), 3000);
+  });
+
   // An element with data-key="x" is pressed by that key, and one with
   // data-key="g x" by the two in turn. Typing in a field presses nothing.
   const shortcuts = document.querySelector("#shortcuts-on");

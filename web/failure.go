@@ -27,6 +27,11 @@ var refusals = []struct {
 	{fault.ErrLimit, http.StatusRequestEntityTooLarge, "That is past a limit"},
 }
 
+// unsavedError marks a refusal whose page must hold what was posted, as nothing else does.
+type unsavedError struct{ error }
+
+func (e unsavedError) Unwrap() error { return e.error }
+
 // explain turns an error into what the reader is told. Ketch's own failures
 // are logged, and their text is not shown.
 func (c *request) explain(err error) (int, templates.Problem) {
@@ -53,6 +58,7 @@ func (c *request) fail(err error) error {
 	}
 	c.Response().Header().Del("Content-Disposition")
 	c.Response().Header().Del("Content-Type")
+	_, keep := errors.AsType[unsavedError](err)
 	switch {
 	case c.partial():
 		return c.String(status, templates.Sentence(problem.Reason))
@@ -60,7 +66,7 @@ func (c *request) fail(err error) error {
 		return c.askToSignIn()
 	case errors.Is(err, errProvisional):
 		return c.redirect(passwordPath)
-	case status == http.StatusInternalServerError || errors.Is(err, errStaleForm):
+	case status == http.StatusInternalServerError || keep:
 		problem.Resend = c.kept()
 	}
 	return c.renderStatus(status, templates.ProblemPage(problem))
@@ -84,13 +90,13 @@ func (c *request) refuseAt(path string, err error) error {
 	return c.redirect(path)
 }
 
-// kept returns what was posted, unless it holds a password, which is never written into a page.
+// kept returns what was posted, unless it holds an account's password, which is never written into a page.
 func (c *request) kept() *templates.Resend {
 	if c.Request().Method != http.MethodPost || len(c.form()) == 0 {
 		return nil
 	}
 	for name := range c.form() {
-		if strings.HasSuffix(name, "password") {
+		if strings.HasSuffix(name, "password") && !c.form().Has(templates.RevisionField) {
 			return nil
 		}
 	}
@@ -100,3 +106,13 @@ func (c *request) kept() *templates.Resend {
 	}
 	return &templates.Resend{Path: c.Request().URL.RequestURI(), Values: values, LostFiles: len(c.files) > 0}
 }
+
+// refusalOf parts an error into a reason to show and a failure to return.
+func refusalOf(err error) (reason string, failure error) {
+	if fault.IsRefusal(err) {
+		return err.Error(), nil
+	}
+	return "", err
+}
+
+func isLimit(err error) bool { return errors.Is(err, fault.ErrLimit) }

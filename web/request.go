@@ -68,7 +68,7 @@ func (c *request) follow(r *route) (err error) {
 		}
 	}
 	if posted && !r.access.open && !c.hasToken() {
-		return errStaleForm
+		return unsavedError{errStaleForm}
 	}
 	return r.handle(c)
 }

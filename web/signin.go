@@ -100,6 +100,11 @@ func continuation(kept string) templ.Component {
 }
 
 func (s *server) signOut(c *request) error {
+	if c.signedIn() {
+		if err := s.Work.EndChains(c.ctx, c.actor); err != nil {
+			return err
+		}
+	}
 	if err := s.Accounts.SignOut(c.ctx, c.session); err != nil {
 		return err
 	}

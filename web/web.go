@@ -13,7 +13,9 @@ import (
 	"github.com/labstack/echo/v4"
 
 	"ketch/internal/clock"
+	"ketch/resource"
 	"ketch/resource/account"
+	"ketch/resource/cases"
 	"ketch/resource/org"
 	"ketch/templates"
 )
@@ -22,6 +24,8 @@ import (
 type Config struct {
 	Directory *org.Directory
 	Accounts  *account.Service
+	Work      *resource.Service
+	Cases     *cases.Service
 	Clock     clock.Clock
 	Log       *slog.Logger
 
@@ -68,6 +72,10 @@ func newServer(config Config) *server {
 	s.routeSignIn()
 	s.routePassword()
 	s.routePeople()
+	s.routeQueues()
+	s.routeItems()
+	s.routeRequests()
+	s.routeAdminQueues()
 	s.routeOrg()
 	s.routeAccount()
 	s.listed = s.menuRoutes()

@@ -1,0 +1,118 @@
+package web
+
+import (
+	"errors"
+	"net/http"
+
+	"ketch/engine"
+	"ketch/engine/kernel"
+	"ketch/internal/fault"
+	"ketch/resource"
+	"ketch/resource/org"
+	"ketch/templates"
+)
+
+func (s *server) routeItems() {
+	s.get("/items/:id", participants, s.onItem(s.showItem))
+	s.upload("/items/:id", participants, s.submitItem)
+	for name, op := range itemOperations {
+		s.post("/items/:id/"+name, participants, s.onItem(op.perform))
+	}
+	s.post("/items/:id/annotate", participants, s.onItem(s.annotateItem))
+	s.post("/items/:id/secondary", administrators, s.onItem(s.setSecondary))
+	s.get("/items/:id/instance", participants, s.onItem(s.addInstance))
+	s.upload("/items/:id/instance", participants, s.onItem(s.addInstance))
+	s.get("/documents/:id", participants, s.downloadDocument)
+}
+
+// onItem reads the item that the path names or, if the reader has lost it, says how.
+func (s *server) onItem(handle func(*request, *resource.ItemView) error) func(*request) error {
+	return func(c *request) error {
+		c.under = homePath
+		key, err := engine.ParseKey(c.param("id"))
+		if err != nil {
+			return err
+		}
+		view, err := s.Work.Item(c.ctx, c.actor, key)
+		if err != nil {
+			return s.showLost(c, key, err)
+		}
+		return handle(c, view)
+	}
+}
+
+func (s *server) showItem(c *request, view *resource.ItemView) error {
+	return s.renderItem(c, http.StatusOK, templates.Item{ItemView: view, Filled: view.Sheet, Revision: view.Draft.Revision})
+}
+
+func (s *server) renderItem(c *request, status int, page templates.Item) (err error) {
+	page.Reader = c.actor.Participant
+	page.Mine = page.Holder == c.actor.ID || page.Allows(resource.OpSave)
+	page.SeesCase = page.Mine || c.actor.Can(org.ManageCases)
+	linkDocuments(c, page.Filled, page.ID)
+	if page.Why, err = s.Work.Explain(c.ctx, c.actor, page.ID, c.actor.ID); err != nil {
+		return s.showLost(c, page.ID, err)
+	}
+	if !page.Allows(resource.OpSave) {
+		if kept, err := s.Work.KeptDraft(c.ctx, c.actor, page.ID); err == nil && len(kept.Sheet.Draft()) > 0 {
+			page.Kept = kept
+		} else if err != nil && !fault.IsRefusal(err) {
+			return err
+		}
+	}
+	if c.actor.Admin {
+		if page.Oversight, err = s.oversight(c, page.ItemView); err != nil {
+			return err
+		}
+	}
+	return c.renderStatus(status, templates.ItemPage(page))
+}
+
+// isLost reports whether an item has ended, or gone to someone else.
+func isLost(err error) bool {
+	_, closed := errors.AsType[*kernel.ClosedError](err)
+	_, taken := errors.AsType[*resource.TakenError](err)
+	return closed || taken
+}
+
+// showLost says what won over the reader and when, shows what they had typed,
+// and offers their next item. An error that is no such loss is returned.
+func (s *server) showLost(c *request, key engine.Key, cause error) error {
+	if !fault.IsRefusal(cause) {
+		return cause
+	}
+	lost := templates.Lost{Item: key}
+	kept, err := s.Work.KeptDraft(c.ctx, c.actor, key)
+	switch {
+	case err == nil:
+		lost.Kept = kept
+	case !errors.Is(err, fault.ErrNotFound):
+		return err
+	case !isLost(cause):
+		return cause
+	}
+	lost.Closed, _ = errors.AsType[*kernel.ClosedError](cause)
+	lost.Taken, _ = errors.AsType[*resource.TakenError](cause)
+	if c.partial() {
+		return c.renderStatus(http.StatusConflict, templates.LostReason(lost))
+	}
+	if lost.Next, err = s.nextItem(c); err != nil {
+		return err
+	}
+	return c.renderStatus(http.StatusConflict, templates.LostPage(lost))
+}
+
+func (s *server) annotateItem(c *request, view *resource.ItemView) error {
+	here := templates.ItemPath(view.ID)
+	priority, err := resource.ParsePriority(c.field("priority"))
+	if err == nil && priority != view.Priority {
+		err = s.Work.SetPriority(c.ctx, c.actor, view.ID, priority)
+	}
+	if note := c.field("note"); err == nil && note != view.Note {
+		err = s.Work.SetNote(c.ctx, c.actor, view.ID, note)
+	}
+	if err != nil {
+		return c.refuseAt(here, err)
+	}
+	return c.done(here, "The priority and note are saved.")
+}

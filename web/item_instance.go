@@ -1,0 +1,36 @@
+package web
+
+import (
+	"slices"
+
+	"ketch/engine/model"
+	"ketch/forms"
+	"ketch/internal/dom"
+	"ketch/internal/fault"
+	"ketch/resource"
+	"ketch/templates"
+)
+
+// addInstance asks for the value that a new instance of a dynamic task stands for.
+func (s *server) addInstance(c *request, view *resource.ItemView) error {
+	if !view.Allows(resource.OpAddInstance) {
+		return fault.Conflict("you cannot add an instance of %s now", view.TaskName)
+	}
+	work, name := view.Model.Work, view.Model.Instances.Parameter
+	i := slices.IndexFunc(work.Inputs, func(v *model.Variable) bool { return v.Name == name })
+	if i < 0 {
+		return fault.Conflict("%s has no input %s for an instance to stand for", view.TaskName, name)
+	}
+	form, err := forms.Compile(view.Spec.Types, work.DataRoot, []forms.Parameter{{Declaration: work.Inputs[i].Declaration}}, nil)
+	if err != nil {
+		return err
+	}
+	page := templates.BlankForm{
+		Heading: templates.Heading{Title: "Add an instance", Back: templates.Link{Label: view.TaskName, Path: templates.ItemPath(view.ID)}},
+		Button:  "Add instance",
+	}
+	return s.serveBlankForm(c, form, page, func(output *dom.Node) (path, message string, err error) {
+		added, err := s.Work.AddInstance(c.ctx, c.actor, view.ID, output.Child(name))
+		return templates.ItemPath(added), "The new instance is allocated to you.", err
+	})
+}

@@ -1,0 +1,57 @@
+package web
+
+import (
+	"errors"
+
+	"ketch/engine"
+	"ketch/engine/kernel"
+	"ketch/internal/fault"
+	"ketch/templates"
+)
+
+const mostAtOnce = 200
+
+// actOnMany applies one operation to each selected item. Each succeeds or fails alone.
+func (s *server) actOnMany(c *request) error {
+	back := localPath(c.field("back"), homePath)
+	op, known := itemOperations[c.field("op")]
+	selected := c.form()["item"]
+	switch {
+	case !known:
+		return fault.Invalid("there is no operation %q", c.field("op"))
+	case len(selected) == 0:
+		return c.refuseAt(back, fault.Invalid("select at least one item first"))
+	case len(selected) > mostAtOnce:
+		return fault.Limit("select at most %d items at once", mostAtOnce)
+	}
+	to, err := op.recipients(c)
+	if err != nil {
+		return c.refuseAt(back, err)
+	}
+	var results []templates.BulkResult
+	for _, id := range selected {
+		key, err := engine.ParseKey(id)
+		if err != nil {
+			return err
+		}
+		results = append(results, s.actOnOne(c, op, key, to))
+	}
+	c.under = back
+	return c.render(templates.BulkPage(results, back))
+}
+
+func (s *server) actOnOne(c *request, op itemOperation, key engine.Key, to recipients) templates.BulkResult {
+	result := templates.BulkResult{Item: key, Text: op.outcome(to)}
+	view, err := s.Work.Item(c.ctx, c.actor, key)
+	if err == nil {
+		result.Row = &view.Row
+		err = op.run(order{s.Work, c, key, to})
+	}
+	if closed, ok := errors.AsType[*kernel.ClosedError](err); ok {
+		result.Failed, result.Text = true, templates.Ending(closed.Run.Status)
+	} else if err != nil {
+		_, problem := c.explain(err)
+		result.Failed, result.Text = true, problem.Reason
+	}
+	return result
+}

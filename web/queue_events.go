@@ -1,0 +1,60 @@
+package web
+
+import (
+	"io"
+	"net/http"
+	"time"
+
+	"ketch/resource"
+)
+
+// heartbeat keeps proxies from closing a quiet stream, and shows what changes
+// with time alone: ages, and the start or end of an absence.
+const heartbeat = 45 * time.Second
+
+// streamQueueChanges tells a page when to read its queues again. The events
+// carry no data, so what a reader sees is always decided by that page's request.
+func (s *server) streamQueueChanges(c *request) error {
+	var queues []resource.QueueName
+	for _, name := range c.QueryParams()["queue"] {
+		queues = append(queues, resource.QueueName(name))
+	}
+	if len(queues) > 3 {
+		return noSuchPage(c)
+	}
+	for c.Request().Method == http.MethodGet {
+		if err := s.announceAndWait(c, queues); err != nil && !c.Response().Committed {
+			return err
+		} else if err != nil {
+			break // the browser connects again, and then learns why
+		}
+	}
+	return nil
+}
+
+// announceAndWait watches before it announces, so that no change falls between the two.
+func (s *server) announceAndWait(c *request, queues []resource.QueueName) error {
+	changed, cancel, err := s.Work.Watch(c.ctx, c.actor, queues...)
+	if err != nil {
+		return err
+	}
+	defer cancel()
+	c.Response().Header().Set("Content-Type", "text/event-stream")
+	c.Response().Header().Set("X-Accel-Buffering", "no")
+	if _, err := io.WriteString(c.Response(), "retry: 2000\ndata: changed\n\n"); err != nil {
+		return err
+	}
+	c.Response().Flush()
+	select {
+	case <-c.ctx.Done():
+		return c.ctx.Err()
+	case <-changed:
+	case <-s.Clock.At(s.Clock.Now().Add(heartbeat)):
+	}
+	session, err := s.Accounts.Authenticate(c.ctx, c.cookie(sessionCookie))
+	if err != nil {
+		return err
+	}
+	c.session, c.actor = session, session.Actor
+	return participants.check(session)
+}

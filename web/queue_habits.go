@@ -1,0 +1,47 @@
+package web
+
+import (
+	"ketch/engine"
+	"ketch/engine/model"
+	"ketch/resource"
+	"ketch/resource/cache"
+)
+
+func (s *server) saveView(c *request) error {
+	view := resource.SavedView{Name: c.field("name"), Query: c.field("query")}
+	path := homePath + "?" + view.Query
+	if err := s.Work.SaveView(c.ctx, c.actor, view); err != nil {
+		return c.refuseAt(path, err)
+	}
+	return c.done(path, "Saved the view “%s”.", view.Name)
+}
+
+func (s *server) deleteView(c *request) error {
+	if err := s.Work.DeleteView(c.ctx, c.actor, c.field("name")); err != nil {
+		return err
+	}
+	return c.done(homePath, "Removed the view “%s”.", c.field("name"))
+}
+
+func (s *server) unpile(c *request) error {
+	spec, err := engine.ParseSpecID(c.field("specification"))
+	if err != nil {
+		return err
+	}
+	task := cache.TaskKey{Specification: spec, TaskRef: model.TaskRef{Net: c.form().Get("net"), Task: c.form().Get("task")}}
+	if err := s.Work.Unpile(c.ctx, c.actor, task); err != nil {
+		return c.refuseAt(homePath, err)
+	}
+	return c.done(homePath, "The pile has ended. New items of that task are distributed as usual.")
+}
+
+func (s *server) unchain(c *request) error {
+	id, err := engine.ParseCaseID(c.field("case"))
+	if err != nil {
+		return err
+	}
+	if err := s.Work.Unchain(c.ctx, c.actor, id); err != nil {
+		return c.refuseAt(homePath, err)
+	}
+	return c.done(homePath, "Case %s is no longer chained to you.", id)
+}

@@ -1,0 +1,140 @@
+package web
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"ketch/resource"
+	"ketch/resource/cache"
+	"ketch/resource/org"
+	"ketch/templates"
+)
+
+func (s *server) routeQueues() {
+	s.get(homePath, participants, s.showQueues).inMenu(workMenu, 10, templates.Link{Label: "Work Queues", Icon: "inbox", Key: "g q"})
+	s.get("/queues/events", participants, s.streamQueueChanges)
+	s.post("/queues/bulk", participants, s.actOnMany)
+	s.post("/queues/views", participants, s.saveView)
+	s.post("/queues/views/delete", participants, s.deleteView)
+	s.get("/queues/completed", participants, s.showCompleted).inMenu(workMenu, 40, templates.Link{Label: "Completed work", Icon: "circle-check"})
+	s.post("/queues/unpile", participants, s.unpile)
+	s.post("/queues/unchain", participants, s.unchain)
+}
+
+var personalQueues = []resource.QueueName{resource.OfferedQueue, resource.AllocatedQueue, resource.StartedQueue, resource.SuspendedQueue}
+
+func (s *server) showQueues(c *request) error {
+	tabs := append([]resource.QueueName{resource.AllMyWork}, personalQueues...)
+	if c.actor.Can(org.ViewTeamItems) {
+		tabs = append(tabs, resource.TeamQueue)
+	}
+	if c.actor.Can(org.ViewOrgGroupItems) {
+		tabs = append(tabs, resource.GroupQueue)
+	}
+	page, err := s.queuePage(c, tabs)
+	if err != nil {
+		return err
+	}
+	if page.Views, err = s.Work.SavedViews(c.ctx, c.actor); err != nil {
+		return err
+	}
+	if page.Piles, err = s.Work.Piles(c.ctx, c.actor); err != nil {
+		return err
+	}
+	if page.Chains, err = s.Work.Chains(c.ctx, c.actor); err != nil {
+		return err
+	}
+	return c.render(templates.QueuesPage(page))
+}
+
+// queuePage reads the queue that the address asks for; by default the first of the tabs.
+func (s *server) queuePage(c *request, tabs []resource.QueueName) (page templates.Queue, err error) {
+	page.Query = queueQuery(c, tabs[0])
+	for _, name := range tabs {
+		tab := templates.QueueTab{Name: name}
+		if name != resource.TeamQueue && name != resource.GroupQueue { // those cost a range for each member
+			if tab.Count, err = s.Work.Count(c.ctx, c.actor, resource.QueueQuery{Queue: name}); err != nil {
+				return page, err
+			}
+		}
+		page.Tabs = append(page.Tabs, tab)
+	}
+	if page.Person = c.query("holder"); page.Person != "" {
+		person, err := s.Directory.ResolvePerson(c.ctx, c.actor, page.Person)
+		if err != nil {
+			page.Refusal, err = refusalOf(err)
+			return page, err
+		}
+		page.Query.Person = person.ID
+	}
+	if page.Page, err = s.Work.Queue(c.ctx, c.actor, page.Query); isLimit(err) {
+		page.Refusal = err.Error()
+	} else if err != nil {
+		return page, err
+	}
+	page.Processes, err = s.processChoices(c, page)
+	return page, err
+}
+
+func queueQuery(c *request, fallback resource.QueueName) resource.QueueQuery {
+	q := resource.QueueQuery{
+		Queue: cmp.Or(resource.QueueName(c.query("queue")), fallback), Order: cache.ByAge,
+		Search: c.query("q"), Process: c.query("process"), After: resource.Cursor(c.query("after")),
+	}
+	switch sort := c.query("sort"); sort {
+	case "newest":
+		q.Reversed = true
+	case "due", "priority":
+		q.Order = cache.Order(sort)
+	}
+	switch c.query("only") {
+	case "overdue":
+		q.Overdue = true
+	case "high":
+		q.MinPriority = cache.High
+	}
+	return q
+}
+
+// processChoices lists the processes that the reader knows of: those on the page and those they may launch.
+func (s *server) processChoices(c *request, page templates.Queue) ([]templates.Option, error) {
+	launchable, err := s.Work.Launchable(c.ctx, c.actor)
+	names := map[string]string{page.Query.Process: "The chosen process"}
+	for _, row := range page.Rows {
+		names[row.Identifier] = row.Process
+	}
+	for _, spec := range launchable {
+		names[spec.Identifier] = spec.Name
+	}
+	delete(names, "")
+	var choices []templates.Option
+	for identifier, name := range names {
+		choices = append(choices, templates.Option{Value: identifier, Label: name})
+	}
+	slices.SortFunc(choices, func(a, b templates.Option) int {
+		return cmp.Or(strings.Compare(a.Label, b.Label), strings.Compare(a.Value, b.Value))
+	})
+	return choices, err
+}
+
+func (s *server) showCompleted(c *request) error {
+	done, next, err := s.Work.CompletedWork(c.ctx, c.actor, resource.Cursor(c.query("after")), 0)
+	if err != nil {
+		return err
+	}
+	kept, err := s.Work.KeptDrafts(c.ctx, c.actor, 10)
+	if err != nil {
+		return err
+	}
+	return c.render(templates.CompletedPage(done, string(next), kept))
+}
+
+// nextItem returns what the reader should turn to: the most urgent item that they can work on, or nil.
+func (s *server) nextItem(c *request) (*resource.Row, error) {
+	page, err := s.Work.Queue(c.ctx, c.actor, resource.QueueQuery{Queue: resource.AllMyWork, Order: cache.ByPriority})
+	if i := slices.IndexFunc(page.Rows, func(row resource.Row) bool { return row.Status != cache.Suspended }); i >= 0 {
+		return &page.Rows[i], err
+	}
+	return nil, err
+}

@@ -1,0 +1,86 @@
+package web
+
+import (
+	"fmt"
+
+	"ketch/engine"
+	"ketch/internal/dom"
+	"ketch/resource/cases"
+	"ketch/resource/org"
+	"ketch/templates"
+)
+
+const (
+	requestsPath    = "/requests"
+	requestsPerPage = 20
+)
+
+func (s *server) routeRequests() {
+	s.get("/requests/new", participants, s.listLaunchable).inMenu(workMenu, 20, templates.Link{Label: "Start a request", Icon: "circle-plus", Key: "g n"})
+	s.get("/requests/new/:id", participants, s.launch)
+	s.upload("/requests/new/:id", participants, s.launch)
+	s.get(requestsPath, participants, s.listRequests).inMenu(workMenu, 30, templates.Link{Label: "My requests", Icon: "send", Key: "g r"})
+	s.post("/requests/:id/withdraw", participants, s.withdraw)
+}
+
+func (s *server) listLaunchable(c *request) error {
+	launchable, err := s.Work.Launchable(c.ctx, c.actor)
+	if err != nil {
+		return err
+	}
+	return c.render(templates.LaunchablePage(launchable, c.actor.Can(org.ManageCases)))
+}
+
+func (s *server) launch(c *request) error {
+	id, err := engine.ParseSpecID(c.param("id"))
+	if err != nil {
+		return err
+	}
+	form, err := s.Work.LaunchForm(c.ctx, c.actor, id)
+	if err != nil {
+		return err
+	}
+	process, err := s.Work.Process(c.ctx, c.actor, id)
+	if err != nil {
+		return err
+	}
+	page := templates.BlankForm{
+		Heading: templates.Heading{Title: process.Name, Lead: process.Documentation, Back: templates.Link{Label: "Start a request", Path: "/requests/new"}},
+		Button:  "Launch",
+	}
+	return s.serveBlankForm(c, form, page, func(input *dom.Node) (path, message string, err error) {
+		launched, err := s.Work.Launch(c.ctx, c.actor, id, input)
+		return requestsPath, fmt.Sprintf("Your request is under way as case %s.", launched), err
+	})
+}
+
+func (s *server) listRequests(c *request) error {
+	before, _ := engine.ParseCaseID(c.query("after")) // anything else is the first page
+	page, err := s.Cases.Requests(c.ctx, c.actor, engine.CaseFilter{Before: before}, requestsPerPage)
+	if err != nil {
+		return err
+	}
+	details := make([]*cases.Detail, len(page.Cases))
+	for i, summary := range page.Cases {
+		if details[i], err = s.Cases.Get(c.ctx, c.actor, summary.ID); err != nil {
+			c.explain(err) // one unreadable case must not hide the others
+			details[i] = &cases.Detail{Summary: summary}
+		}
+	}
+	var next string
+	if page.Before != 0 {
+		next = page.Before.String()
+	}
+	return c.render(templates.RequestsPage(details, next))
+}
+
+func (s *server) withdraw(c *request) error {
+	id, err := engine.ParseCaseID(c.param("id"))
+	if err != nil {
+		return err
+	}
+	if err := s.Cases.Cancel(c.ctx, c.actor, id); err != nil {
+		return err
+	}
+	return c.done(requestsPath, "Case %s is withdrawn, and its work is off everyone's queues.", id)
+}
