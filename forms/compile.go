@@ -9,13 +9,14 @@ import (
 )
 
 type compiler struct {
-	contents map[contentKey]*content
-	branches []*Field
+	contents   map[contentKey]*content
+	deferrable []*Field // branches, and content that may be nil
 }
 
 type contentKey struct {
-	of    *xsd.Type
-	under inherited
+	of       *xsd.Type
+	under    inherited
+	nillable bool
 }
 
 // steps gives each field within one element a name of its own.
@@ -28,10 +29,10 @@ func (s steps) next(name string) string {
 	return name
 }
 
-// finish closes the branches that are large or recursive, now that all are known.
+// finish defers the fields that are large or recursive, now that all are known.
 func (c *compiler) finish() {
 	var large []*Field
-	for _, branch := range c.branches {
+	for _, branch := range c.deferrable {
 		if branch.blankSize(largestOpenBranch) > largestOpenBranch {
 			large = append(large, branch)
 		}
@@ -76,7 +77,7 @@ func (c *compiler) particle(p *xsd.Particle, outer inherited, names steps) *Fiel
 		f.content.fields = append(f.content.fields, c.particle(member, f.settings.inherited, inner))
 	}
 	if f.Kind == Choice {
-		c.branches = append(c.branches, f.content.fields...)
+		c.deferrable = append(c.deferrable, f.content.fields...)
 	}
 	switch {
 	case p.Max == 1 && (p.Min == 1 || f.Kind == Choice):
@@ -94,7 +95,7 @@ func listOf(row *Field, step string, least, most int) *Field {
 	if row.settings.mandatory {
 		list.min = max(least, 1)
 	}
-	if row.role != anonymous || row.Kind == List {
+	if row.role != anonymous {
 		row.step = ""
 	}
 	row.Help, row.Look, row.settings.above, row.settings.below = "", Look{Style: row.Look.Style}, text{}, text{}
@@ -117,15 +118,6 @@ func (c *compiler) element(p *xsd.Particle, outer inherited, names steps) *Field
 	default:
 		f.content = c.contentOf(f)
 	}
-	switch {
-	case f.Kind == Group && declared.Nillable && p.Min == 0 && p.Max == 1:
-		f = listOf(f, f.step, 0, 1)
-		f.nilled, f.optional = true, true
-		return f
-	case f.Kind == Group && declared.Nillable:
-		f = listOf(f, f.step, 0, 1)
-		f.nilled = true
-	}
 	if p.Max > 1 || p.Min == 0 && f.Kind == Group {
 		return listOf(f, f.step, p.Min, p.Max)
 	}
@@ -143,7 +135,7 @@ func isDocument(t *xsd.Type) bool {
 
 func (c *compiler) contentOf(f *Field) *content {
 	t, outer := f.declared.Type, f.settings.inherited
-	key := contentKey{t, outer}
+	key := contentKey{t, outer, f.declared.Nillable}
 	if known := c.contents[key]; known != nil {
 		return known
 	}
@@ -167,7 +159,21 @@ func (c *compiler) contentOf(f *Field) *content {
 		inside.fields = append(inside.fields, value)
 	}
 	if t.Content != nil && !t.Mixed {
-		inside.fields = append(inside.fields, c.particle(t.Content, outer, names))
+		children := c.particle(t.Content, outer, names)
+		if f.declared.Nillable {
+			children = c.orNil(children, outer)
+		}
+		inside.fields = append(inside.fields, children)
 	}
 	return inside
+}
+
+// orNil lets all the child elements be taken away, which makes their parent nil.
+func (c *compiler) orNil(children *Field, outer inherited) *Field {
+	row := newField(Group, "", outer)
+	row.inOrder, row.content = true, &content{[]*Field{children}}
+	list := listOf(row, "~details", 0, 1)
+	list.nilled, list.label = true, compileText("Details")
+	c.deferrable = append(c.deferrable, list)
+	return list
 }

@@ -43,13 +43,13 @@ type Field struct {
 
 	optional bool // a field that is not a List may be left out
 	min, max int  // of a List's rows
-	nilled   bool // a List with no row is its row's element, marked nil
+	nilled   bool // a List with no row makes its parent element nil
 	row      *Field
 	content  *content          // of a Group or a Choice
 	inOrder  bool              // false for xs:all
 	admits   func(string) bool // the namespaces of a wildcard
 	value    *valueType
-	onDemand bool // a branch that is shown only once it is chosen
+	onDemand bool // a branch, or a nilled List, that has no entries until they are asked for
 }
 
 // content is the fields inside a Group or a Choice. Elements of one type share it.
@@ -90,7 +90,7 @@ func (f *Field) emptiable() bool {
 	case f.optional, f.role == anAttribute, f.role == theContent:
 		return true
 	case f.Kind == List:
-		return f.min == 0 && !f.nilled || f.row.emptiable()
+		return f.min == 0 || f.row.emptiable()
 	case f.role == anElement, f.admits != nil:
 		return false
 	}
@@ -127,8 +127,8 @@ const largestOpenBranch = 60
 // soon after limit, which a field that must hold itself always passes.
 func (f *Field) blankSize(limit int) int {
 	size := 1
-	if f.Kind == List && f.min > 0 && limit > 0 {
-		size += f.min * f.row.blankSize(limit/f.min-1)
+	if rows := f.blankRows(); rows > 0 && limit > 0 {
+		size += rows * f.row.blankSize(limit/rows-1)
 	}
 	if f.content != nil {
 		for _, member := range f.content.fields {
@@ -138,6 +138,13 @@ func (f *Field) blankSize(limit int) int {
 		}
 	}
 	return min(size, max(limit, 0)+2)
+}
+
+func (f *Field) blankRows() int {
+	if f.nilled && !f.onDemand {
+		return 1
+	}
+	return f.min
 }
 
 // IsCertain reports whether a Flag cannot be left out, so that there is nothing to ask.

@@ -118,21 +118,17 @@ func (e *Entry) loadElement() {
 		e.loadMembers(&cursor{})
 		return
 	}
-	if t.Text != nil || t.Mixed || !hasText(element) {
-		if e.fits(children) {
-			return
-		}
-		if sorted := e.content.sorted(children); !slices.Equal(sorted, children) && e.fits(sorted) {
-			return
+	data := cursor{parent: element, rest: children}
+	e.loadMembers(&data)
+	if len(data.rest) > 0 && !data.ragged {
+		if sorted := e.content.sorted(children); !slices.Equal(sorted, children) {
+			data.rest = sorted
+			e.loadMembers(&data)
 		}
 	}
-	e.showAsMarkup()
-}
-
-func (e *Entry) fits(children []*dom.Node) bool {
-	data := cursor{parent: e.node(), rest: children}
-	e.loadMembers(&data)
-	return len(data.rest) == 0 && !data.ragged
+	if len(data.rest) > 0 || data.ragged || t.Text == nil && !t.Mixed && hasText(element) {
+		e.showAsMarkup()
+	}
 }
 
 func (c *content) sorted(elements []*dom.Node) []*dom.Node {
@@ -154,9 +150,11 @@ func (e *Entry) showAsMarkup() {
 }
 
 func (e *Entry) loadRows(data *cursor) {
-	if e.nilled && data.isAt(e.Field) && isNil(data.rest[0]) {
-		e.original = data.take(e.Field)
-		return
+	least := e.blankRows()
+	if e.nilled && data.parent != nil {
+		if least = 1; isNil(data.parent) {
+			return
+		}
 	}
 	for len(e.Children) < e.max && data.isAt(e.row) && e.sheet.count <= MaxEntries {
 		before := len(data.rest)
@@ -164,10 +162,10 @@ func (e *Entry) loadRows(data *cursor) {
 			break
 		}
 	}
-	if count := len(e.Children); count > 0 && count < e.min && e.isWithinRepeat() {
+	if count := len(e.Children); count > 0 && count < e.min && (e.row.role == anonymous || e.isWithinRepeat()) {
 		data.ragged = true
 	}
-	for len(e.Children) < e.min && e.sheet.count <= MaxEntries {
+	for len(e.Children) < least && e.sheet.count <= MaxEntries {
 		e.Children = append(e.Children, e.loadRow(len(e.Children)+1, &cursor{}))
 	}
 	e.text = rowKeys(e.Children)

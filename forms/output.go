@@ -1,7 +1,6 @@
 package forms
 
 import (
-	"cmp"
 	"slices"
 
 	"ketch/internal/dom"
@@ -24,7 +23,12 @@ func (w *writer) write(e *Entry, parent *dom.Node) {
 	case e.Kind == Group && e.role == anonymous:
 		w.members(e, parent)
 	case e.Kind == Group:
-		w.members(e, w.element(e, parent))
+		element := w.element(e, parent)
+		w.members(e, element)
+		if t := e.declared.Type; t.Content == nil && t.Text == nil && !t.Mixed {
+			w.keepNil(e, element)
+		}
+		orderAttributes(element, e.node())
 	case e.Kind == Markup:
 		w.markup(e, parent)
 	case e.Kind == Value:
@@ -40,7 +44,7 @@ func (w *writer) write(e *Entry, parent *dom.Node) {
 
 // element adds the entry's element, with the attributes that no field stands for.
 func (w *writer) element(e *Entry, parent *dom.Node) *dom.Node {
-	declared := cmp.Or(e.row, e.Field).declared
+	declared := e.declared
 	element := &dom.Node{Kind: dom.Element, Name: declared.Name}
 	if original := e.node(); original != nil {
 		element.Prefix, element.Namespaces = original.Prefix, original.Namespaces
@@ -48,7 +52,7 @@ func (w *writer) element(e *Entry, parent *dom.Node) *dom.Node {
 		for _, attr := range original.Attrs {
 			hasField := slices.ContainsFunc(declared.Type.Attributes, func(a *xsd.Element) bool { return a.Name == attr.Name })
 			allowed := declared.Type.AnyAttribute || retyped || attr.Name.Space == xsd.InstanceNamespace
-			if hasField && e.Kind == List || !hasField && allowed && (attr.Name != xsiNil || !isNil(original)) {
+			if !hasField && allowed && (attr.Name != xsiNil || !isNil(original)) {
 				addAttribute(element, attr.Clone())
 			}
 		}
@@ -60,6 +64,16 @@ func (w *writer) element(e *Entry, parent *dom.Node) *dom.Node {
 
 func addAttribute(element, attr *dom.Node) {
 	attr.Parent, element.Attrs = element, append(element.Attrs, attr)
+}
+
+func orderAttributes(element, original *dom.Node) {
+	if original == nil {
+		return
+	}
+	place := func(attr *dom.Node) int {
+		return slices.IndexFunc(original.Attrs, func(a *dom.Node) bool { return a.Name == attr.Name })
+	}
+	slices.SortStableFunc(element.Attrs, func(a, b *dom.Node) int { return place(a) - place(b) })
 }
 
 func markNil(element, original *dom.Node) {
@@ -96,8 +110,8 @@ func (w *writer) rows(e *Entry, parent *dom.Node) {
 		}
 		w.write(row, parent)
 	}
-	if e.nilled && len(e.Children) == 0 && (!e.optional || e.node() != nil) {
-		markNil(w.element(e, parent), e.node())
+	if e.nilled && len(e.Children) == 0 {
+		markNil(parent, e.parent.node())
 	}
 }
 

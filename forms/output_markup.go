@@ -22,7 +22,9 @@ func (w *writer) markup(e *Entry, parent *dom.Node) {
 	for _, n := range nodes {
 		w.owners[n] = e
 	}
-	parent.Append(nodes...)
+	if parent.Append(nodes...); e.role == theContent && len(nodes) == 0 {
+		w.keepNil(e, parent)
+	}
 }
 
 // nodes returns what a Markup entry holds, or how to put it right.

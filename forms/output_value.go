@@ -23,6 +23,7 @@ func (w *writer) value(e *Entry, parent *dom.Node) {
 			e.fail(advice(e.value.Simple, invalid.Problems[0]))
 		}
 	}
+	element := parent
 	switch e.role {
 	case anAttribute:
 		attr := &dom.Node{Kind: dom.Attribute, Name: e.declared.Name, Value: text}
@@ -31,13 +32,13 @@ func (w *writer) value(e *Entry, parent *dom.Node) {
 		}
 		w.owners[attr] = e
 		addAttribute(parent, attr)
-	case theContent:
-		w.owners[parent.AppendText(text)] = e
-	default:
-		element := w.element(e, parent).AppendText(text)
-		if text == "" && e.declared.Nillable && !e.declared.Fixed && (isNil(e.node()) || !e.keepsEmpty()) {
-			markNil(element, e.node())
-		}
+		return
+	case anElement:
+		element = w.element(e, parent)
+	}
+	w.owners[element.AppendText(text)] = e
+	if text == "" && e.declared.Nillable && !e.declared.Fixed && (isNil(e.node()) || !e.keepsEmpty()) {
+		markNil(element, e.node())
 	}
 }
 

@@ -137,7 +137,7 @@ func (e *Entry) open(i int) {
 // OpenedName returns the name under which a form posts that it shows a branch
 // that starts closed, and "" for any other entry.
 func (e *Entry) OpenedName() string {
-	if !e.onDemand {
+	if !e.onDemand || e.nilled {
 		return ""
 	}
 	return e.parent.Name + "/" + e.BranchValue()

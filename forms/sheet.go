@@ -75,8 +75,8 @@ func (s *Sheet) Draft() url.Values {
 		if e.touched {
 			draft.Set(e.Name, e.text)
 		}
-		if e.onDemand && !e.Closed && !e.present {
-			draft.Set(e.OpenedName(), "")
+		if name := e.OpenedName(); name != "" && !e.Closed && !e.present {
+			draft.Set(name, "")
 		}
 	})
 	return draft

@@ -119,7 +119,7 @@ func splitWords(name []rune) []string {
 	var spaced strings.Builder
 	for i, r := range name {
 		if i > 0 {
-			previous, startsWord := name[i-1], i+1 < len(name) && unicode.IsLower(name[i+1])
+			previous, startsWord := name[i-1], i+1 < len(name) && unicode.IsLower(name[i+1]) && (name[i+1] != 's' || i+2 < len(name))
 			if unicode.IsUpper(r) && (unicode.IsLower(previous) || startsWord) || unicode.IsDigit(r) && unicode.IsLower(previous) {
 				spaced.WriteByte(' ')
 			}

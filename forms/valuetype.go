@@ -49,7 +49,10 @@ type valueType struct {
 
 func newValueType(simple *xsd.Simple, s settings) *valueType {
 	v := &valueType{Simple: simple}
-	for _, facet := range s.facets {
+	for _, facet := range s.facets { // in the order of FacetNames, so that a length wins over its bounds
+		if strings.HasSuffix(facet.Name, "Length") && v.Facet("length") != "" {
+			continue
+		}
 		narrower := v.Restrict([]xsd.Facet{facet})
 		if _, unsuitable := errors.AsType[*xsd.CompileError](narrower.Validate("")); !unsuitable {
 			v.Simple, v.narrowed = narrower, true

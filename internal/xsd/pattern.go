@@ -24,7 +24,9 @@ func samplesOf(pattern string, length int) []string {
 		for _, repeats := range []int{3, 1, 0, length, length - 1, length - 2} {
 			s := sampler{repeats: repeats, variant: variant}
 			s.write(parsed)
-			samples = append(samples, string(s.text))
+			if sample := string(s.text); sample == trimSpace(sample) {
+				samples = append(samples, sample)
+			}
 		}
 	}
 	return samples
@@ -83,8 +85,8 @@ func (s *sampler) pick(class []rune) {
 			if low > high {
 				continue
 			}
-			next := low + rune(s.variant)%(high-low+1)
-			if last := len(s.text) - 1; last >= 0 && s.text[last] >= low && s.text[last] < high && s.variant == 0 {
+			next := low + rune(s.variant/2)%(high-low+1)
+			if last := len(s.text) - 1; last >= 0 && s.text[last] >= low && s.text[last] < high && s.variant < 2 {
 				next = s.text[last] + 1
 			}
 			s.text = append(s.text, next)

@@ -175,9 +175,12 @@ func (r *resolver) addAttributes(t *Type, holder *dom.Node, seen map[*dom.Node]b
 		case "attributeGroup":
 			r.addAttributes(t, r.lookup("attributeGroup", use.Attr("ref")), seen)
 		case "attribute":
-			attribute := r.attribute(use)
+			attribute, prohibited := r.attribute(use), trimSpace(use.Attr("use")) == "prohibited"
+			if prohibited && holder.Name.Local != "restriction" { // anywhere else it has no effect
+				continue
+			}
 			t.Attributes = slices.DeleteFunc(t.Attributes, func(inherited *Element) bool { return inherited.Name == attribute.Name })
-			if trimSpace(use.Attr("use")) != "prohibited" {
+			if !prohibited {
 				t.Attributes = append(t.Attributes, attribute)
 			}
 		}

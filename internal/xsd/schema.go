@@ -52,7 +52,8 @@ func Compile(schema string) (*Schema, error) {
 	return compile(root)
 }
 
-// seal refuses or removes every reference to another file, and refuses a schema past MaxParts.
+// seal refuses or removes every reference to another file, and
+// keeps from libxml2 what it is known not to finish.
 func seal(schema *dom.Node) error {
 	if schema.Name != (dom.Name{Space: Namespace, Local: "schema"}) {
 		return &CompileError{schema.Line, fmt.Sprintf("<%s> is not an XML Schema", schema.QName())}
@@ -69,6 +70,7 @@ func seal(schema *dom.Node) error {
 			}
 		}
 	}
+	countOutsideSubstitutions(schema)
 	return checkSize(schema)
 }
 
@@ -107,12 +109,12 @@ func (s *Schema) judge(root *dom.Node, as dom.Name, trim map[*dom.Node]bool) ([]
 	var problems []Problem
 	for skip := 0; ; skip += numberedAtOnce {
 		source := number(root, as, skip, trim)
-		if source.unwritable != nil {
-			return source.unwritable, nil
+		if skip == 0 {
+			problems = source.unwritable
 		}
 		err := s.handler.ValidateMem(source.text, xsdvalidate.ParsErrDefault|xsdvalidate.ParsXmlHuge)
 		if err == nil {
-			return nil, nil
+			return problems, nil
 		}
 		invalid, ok := errors.AsType[xsdvalidate.ValidationError](err)
 		if !ok {

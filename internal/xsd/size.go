@@ -2,6 +2,8 @@ package xsd
 
 import (
 	"fmt"
+	"slices"
+	"strings"
 
 	"ketch/internal/dom"
 )
@@ -44,4 +46,28 @@ func (s sizes) of(n *dom.Node) int {
 	}
 	s.known[n] = min(size, MaxParts+1)
 	return s.known[n]
+}
+
+// countOutsideSubstitutions moves the bounds of a reference to a substitution
+// group onto a sequence around it, which means the same. libxml2 would write
+// out each occurrence, and can then take exponential time over the result.
+func countOutsideSubstitutions(schema *dom.Node) {
+	heads := map[string]bool{}
+	for element := range schema.All("element") {
+		heads[localPart(element.Attr("substitutionGroup"))] = true
+	}
+	var references []*dom.Node
+	walk(schema, func(n *dom.Node) {
+		if ref := n.Attr("ref"); n.Name.Local == "element" && ref != "" && heads[localPart(ref)] && occurs(n, "maxOccurs") > 1 {
+			references = append(references, n)
+		}
+	})
+	for _, n := range references {
+		reference := n.Clone()
+		isBound := func(attr *dom.Node) bool { return strings.HasSuffix(attr.Name.Local, "Occurs") }
+		reference.Attrs = slices.DeleteFunc(reference.Attrs, isBound)
+		n.Attrs = slices.DeleteFunc(n.Attrs, func(attr *dom.Node) bool { return !isBound(attr) })
+		n.Name.Local, n.Children = "sequence", nil
+		n.Append(reference)
+	}
 }

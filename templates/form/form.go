@@ -129,7 +129,7 @@ func sheetAttributes(look forms.FormLook) attributes {
 
 // isOwnImage tells an image that may be shown from one on another host, which is only linked to.
 func isOwnImage(address string) bool {
-	return strings.HasPrefix(address, "data:image/") || strings.HasPrefix(address, "/") && !strings.ContainsAny(address[1:min(2, len(address))], `/\`)
+	return strings.HasPrefix(address, "/") && !strings.ContainsAny(address[1:min(2, len(address))], `/\`)
 }
 
 func shown(entries []*forms.Entry) (visible []*forms.Entry) {
