@@ -2,6 +2,7 @@ package xsd_test
 
 import (
 	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
@@ -140,6 +141,25 @@ func TestNoOtherFileIsRead(t *testing.T) {
 			t.Errorf("%s: got %v", reference, err)
 		}
 	}
+}
+
+func TestSchemasThatLibxml2WouldNotFinishAreRefused(t *testing.T) {
+	doubling := `<xs:group name="g0"><xs:sequence><xs:element name="e"/></xs:sequence></xs:group>`
+	for i := range 40 {
+		doubling += fmt.Sprintf(`<xs:group name="g%d"><xs:sequence><xs:group ref="g%d"/><xs:group ref="g%[2]d"/></xs:sequence></xs:group>`, i+1, i)
+	}
+	const union = `<xs:simpleType name="U"><xs:union memberTypes="xs:int xs:date"/></xs:simpleType><xs:element name="head" type="U"/>`
+	optional := strings.Repeat(`<xs:element name="e" minOccurs="0"/>`, xsd.MaxOptional+1)
+	for definitions, want := range map[string]string{
+		doubling: "more than 10000 parts",
+		`<xs:group name="g"><xs:sequence>` + optional + `</xs:sequence></xs:group>`: "more than 500 optional",
+		union + `<xs:element name="m" substitutionGroup="head" type="xs:int"/>`:     "m substitutes for an element of a union type",
+	} {
+		if _, err := xsd.Compile(open + definitions + `</xs:schema>`); !strings.Contains(message(err), want) {
+			t.Errorf("got %v, want %s", err, want)
+		}
+	}
+	library(t, union+`<xs:element name="m" substitutionGroup="head" type="U"/>`)
 }
 
 func TestLibraryKnowsItsNames(t *testing.T) {

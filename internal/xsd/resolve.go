@@ -75,7 +75,7 @@ func (r *resolver) namedType(at *dom.Node, qname string) *Type {
 
 // declaredType returns the type of an element or attribute declaration.
 func (r *resolver) declaredType(declaration *dom.Node) *Type {
-	if inline := cmp.Or(declaration.Child("complexType"), declaration.Child("simpleType")); inline != nil {
+	if inline := inlineType(declaration); inline != nil {
 		return r.typeOf(inline)
 	}
 	if name := declaration.Attr("type"); name != "" {

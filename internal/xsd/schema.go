@@ -70,8 +70,7 @@ func seal(schema *dom.Node) error {
 			}
 		}
 	}
-	countOutsideSubstitutions(schema)
-	return checkSize(schema)
+	return checkHazards(schema)
 }
 
 func compile(schema *dom.Node) (*Schema, error) {
