@@ -25,6 +25,7 @@ func (a *App) wireHandler() error {
 			"/readyz":  http.HandlerFunc(a.serveReadiness),
 		},
 	}
+	a.wireAPI(&config)
 	if a.config.Demo {
 		config.DemoPeople = demoPeople
 	}

@@ -1,0 +1,103 @@
+// Package api serves the JSON API and its OpenAPI document. A handler decodes a
+// call, runs one operation and encodes the answer: no rule and no SQL lives here.
+package api
+
+import (
+	"log/slog"
+	"net/http"
+	"net/url"
+	"strings"
+	"sync"
+
+	"github.com/labstack/echo/v4"
+
+	"ketch/internal/clock"
+	"ketch/internal/fault"
+	"ketch/resource"
+	"ketch/resource/account"
+	"ketch/resource/cases"
+	"ketch/resource/org"
+)
+
+// Path is where the API is mounted.
+const Path = "/api/v1"
+
+// Config is what the API is served from.
+type Config struct {
+	Accounts  *account.Service
+	Directory *org.Directory
+	Work      *resource.Service
+	Cases     *cases.Service
+	Clock     clock.Clock
+	Log       *slog.Logger
+
+	// PublicURL is where people reach Ketch. Its path is the sub-path.
+	PublicURL url.URL
+	// BehindProxy takes a client's address from X-Forwarded-For, if a private address sent it.
+	BehindProxy bool
+}
+
+type server struct {
+	Config
+	base      string // the sub-path
+	endpoints []*endpoint
+	origins   *http.CrossOriginProtection
+}
+
+// New returns the handler of Path and all below it.
+func New(config Config) http.Handler {
+	s := &server{Config: config, base: strings.TrimRight(config.PublicURL.Path, "/"), origins: http.NewCrossOriginProtection()}
+	s.routeSpecifications()
+	s.routeCases()
+	s.routeItems()
+	s.routeSignals()
+	s.routeDeadlines()
+	s.routeAdministration()
+	return s.router()
+}
+
+func (s *server) router() http.Handler {
+	e := echo.New()
+	e.IPExtractor = echo.ExtractIPDirect()
+	if s.BehindProxy {
+		e.IPExtractor = echo.ExtractIPFromXFFHeader()
+	}
+	e.HTTPErrorHandler = s.fail
+	echoPath := strings.NewReplacer("{", ":", "}", "")
+	for _, endpoint := range s.endpoints {
+		e.Add(endpoint.method, Path+echoPath.Replace(endpoint.path), func(c echo.Context) error { return s.serve(c, endpoint) })
+	}
+	document := sync.OnceValue(s.describe)
+	e.GET(Path+"/openapi.json", func(c echo.Context) error { return c.JSON(http.StatusOK, document()) })
+	return e
+}
+
+func (s *server) serve(ec echo.Context, e *endpoint) error {
+	request := ec.Request()
+	// A browser remembers a Basic password, and would send it with another site's form.
+	if s.origins.Check(request) != nil {
+		return fault.Forbidden("a page of another site may not call the API")
+	}
+	session, err := s.authenticate(ec)
+	if err != nil {
+		return err
+	}
+	if e.method != http.MethodGet {
+		if err := session.RequireWrite(); err != nil {
+			return err
+		}
+	}
+	return e.run(&call{http: ec, ctx: request.Context(), session: session, by: session.Actor})
+}
+
+func (s *server) authenticate(c echo.Context) (*account.Session, error) {
+	request := c.Request()
+	if user, password, ok := request.BasicAuth(); ok {
+		return s.Accounts.AuthenticateBasic(request.Context(), user, password, c.RealIP())
+	}
+	scheme, token, _ := strings.Cut(request.Header.Get("Authorization"), " ")
+	if !strings.EqualFold(scheme, "Bearer") {
+		return nil, fault.Unauthenticated("send an API token as a bearer token, or a user name and password by HTTP Basic")
+	}
+	return s.Accounts.AuthenticateKind(request.Context(), account.KindToken, strings.TrimSpace(token))
+}

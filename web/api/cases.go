@@ -1,0 +1,120 @@
+package api
+
+import (
+	"cmp"
+	"time"
+
+	"ketch/engine"
+	"ketch/resource"
+	"ketch/resource/cases"
+)
+
+func (s *server) routeCases() {
+	t := topic{s, "Cases"}
+	handle(t, "POST /cases", "launchCase", "Launch a case", s.launchCase)
+	handle(t, "GET /cases/{id}", "getCase", "Get a case with its variables and live work items", s.getCase)
+	handle(t, "PATCH /cases/{id}", "setCaseVariables", "Set variables of a case, as an administrator", s.setCaseVariables)
+}
+
+type caseSummary struct {
+	ID          string    `json:"id"`
+	Status      string    `json:"status" enum:"running,suspended,completed,cancelled,deadlocked"`
+	Process     string    `json:"process" doc:"The id of the version that it runs"`
+	ProcessName string    `json:"processName"`
+	Version     string    `json:"version"`
+	LaunchedBy  string    `json:"launchedBy,omitzero"`
+	LaunchedAt  time.Time `json:"launchedAt"`
+	EndedAt     time.Time `json:"endedAt,omitzero"`
+}
+
+func caseSummaryOf(c cases.Summary) caseSummary {
+	return caseSummary{
+		ID: c.ID.String(), Status: string(c.Status), Process: c.SpecificationID.String(), ProcessName: c.Process, Version: c.ProcessVersion,
+		LaunchedBy: c.LaunchedBy, LaunchedAt: c.LaunchedAt.Time(), EndedAt: c.EndedAt.Time(),
+	}
+}
+
+type caseDetail struct {
+	caseSummary
+	Data       values     `json:"data" doc:"All root variables for those who manage cases; the input or, once there is one, the outcome for the launcher"`
+	XML        string     `json:"xml,omitzero"`
+	Items      []caseItem `json:"items" doc:"Its live work items"`
+	Composites []waiting  `json:"composites" doc:"The blocks, subflows and composite tasks that are running"`
+}
+
+// waiting is a branch of a case that waits in a task.
+type waiting struct {
+	Task             string    `json:"task" doc:"The id in the file"`
+	Net              string    `json:"net"`
+	Execution        string    `json:"execution"`
+	ActivityInstance *string   `json:"activityInstance" doc:"Null where the task has none"`
+	Due              time.Time `json:"due,omitzero"`
+}
+
+type caseItem struct {
+	ID string `json:"id"`
+	waiting
+	TaskName string `json:"taskName"`
+	Status   string `json:"status" enum:"unoffered,offered,allocated,started,suspended,automated,external"`
+	Holder   string `json:"holder,omitzero"`
+}
+
+type caseRequest struct {
+	onCase
+	dataFormat
+}
+
+func (s *server) getCase(c *call, in *caseRequest) (caseDetail, error) {
+	found, err := s.Cases.Get(c.ctx, c.by, in.Case)
+	if err != nil {
+		return caseDetail{}, err
+	}
+	document := cmp.Or(found.Data, found.Outcome, found.Input)
+	detail := caseDetail{caseSummary: caseSummaryOf(found.Summary), XML: in.xmlOf(document)}
+	detail.Items, detail.Composites = branchesOf(found)
+	if detail.Data, err = valuesOf(found.Model, document, found.Model.Root.Variables); detail.Data == nil {
+		detail.Data = values{}
+	}
+	return detail, err
+}
+
+func branchesOf(c *cases.Detail) (items []caseItem, composites []waiting) {
+	rows := map[engine.Key]resource.Row{}
+	for _, row := range c.Items {
+		rows[row.ID] = row
+	}
+	items, composites = []caseItem{}, []waiting{}
+	for _, run := range c.Runs {
+		key := c.ID.Key(run.ID)
+		branch := waiting{run.Task.Task, run.Task.Net, key.String(), optionalKey(c.ID.Key(run.Activity)), run.Due.UTC()}
+		if !run.IsItem() {
+			composites = append(composites, branch)
+			continue
+		}
+		// An item is on no queue if it ended between the two reads, or until a resync restores it.
+		item := caseItem{ID: key.String(), waiting: branch, TaskName: c.Model.Task(run.Task).Name, Status: "unoffered"}
+		if row, queued := rows[key]; queued {
+			item.Status, item.Holder = string(row.Status), string(row.Holder)
+		}
+		items = append(items, item)
+	}
+	return items, composites
+}
+
+func (s *server) setCaseVariables(c *call, in *struct {
+	caseRequest
+	sentData
+}) (caseDetail, error) {
+	found, err := s.Cases.Get(c.ctx, c.by, in.Case)
+	if err != nil {
+		return caseDetail{}, err
+	}
+	document, err := in.document(found.Model, "data", found.Model.Root.Variables)
+	if err != nil {
+		return caseDetail{}, err
+	}
+	if err := s.Cases.SetVariables(c.ctx, c.by, in.Case, elementsOf(document)); err != nil {
+		return caseDetail{}, err
+	}
+	return s.getCase(c, &in.caseRequest)
+}

@@ -1,0 +1,93 @@
+package api
+
+import (
+	"cmp"
+	"encoding/json"
+	"slices"
+
+	"github.com/danielgtaylor/huma/v2"
+
+	"ketch/engine/model"
+	"ketch/forms/jsondata"
+	"ketch/internal/dom"
+	"ketch/internal/fault"
+	"ketch/internal/xsd"
+)
+
+// values are variables by name. They stay as they were written, so that no number loses a digit.
+type values map[string]json.RawMessage
+
+// Schema implements huma.SchemaProvider.
+func (values) Schema(huma.Registry) *huma.Schema {
+	return &huma.Schema{Type: huma.TypeObject, AdditionalProperties: true}
+}
+
+// sentData is case data in a body, in either of its forms.
+type sentData struct {
+	Data values `json:"data,omitzero" doc:"Values by variable name, as plain JSON by each variable's type"`
+	XML  string `json:"xml,omitzero" doc:"In place of data: a document of any root, with an element for each variable"`
+}
+
+func (d sentData) absent() bool { return d.Data == nil && d.XML == "" }
+
+// document returns the data under a root of the given name, in the order of the variables.
+func (d sentData) document(process *model.Process, root string, variables ...[]*model.Variable) (*dom.Node, error) {
+	declared := declarations(variables...)
+	if d.XML == "" {
+		return jsondata.DecodeAll(process.Types, declared, root, d.Data)
+	}
+	if d.Data != nil {
+		return nil, fault.Invalid("send either data or xml, not both")
+	}
+	parsed, err := dom.Parse(d.XML)
+	if err != nil {
+		return nil, fault.Invalid("xml is not well formed: %w", err)
+	}
+	elements := elementsOf(parsed)
+	slices.SortStableFunc(elements, func(a, b *dom.Node) int { return position(declared, a.Name.Local) - position(declared, b.Name.Local) })
+	return dom.NewElement(root, elements...), nil
+}
+
+func elementsOf(document *dom.Node) []*dom.Node {
+	return each(slices.Collect(document.Elements()), (*dom.Node).Clone)
+}
+
+// declarations lists variables; of several with one name, the first.
+func declarations(lists ...[]*model.Variable) (declared []xsd.Declaration) {
+	for _, variable := range slices.Concat(lists...) {
+		if position(declared, cmp.Or(variable.Element, variable.Name)) < 0 {
+			declared = append(declared, variable.Declaration)
+		}
+	}
+	return declared
+}
+
+func position(declared []xsd.Declaration, name string) int {
+	return slices.IndexFunc(declared, func(d xsd.Declaration) bool { return cmp.Or(d.Element, d.Name) == name })
+}
+
+// valuesOf returns the variables in a document; nil for no document. One that was made at run time has no type.
+func valuesOf(process *model.Process, document *dom.Node, variables ...[]*model.Variable) (values, error) {
+	if document == nil {
+		return nil, nil
+	}
+	declared := declarations(variables...)
+	for element := range document.Elements() {
+		if position(declared, element.Name.Local) < 0 {
+			declared = append(declared, xsd.Declaration{Name: element.Name.Local})
+		}
+	}
+	return jsondata.EncodeAll(process.Types, declared, document)
+}
+
+// dataFormat asks for case data as XML too.
+type dataFormat struct {
+	WithXML bool `query:"xml" json:"-" doc:"Also give the data as an XML document"`
+}
+
+func (f dataFormat) xmlOf(document *dom.Node) string {
+	if !f.WithXML {
+		return ""
+	}
+	return document.String()
+}

@@ -1,0 +1,63 @@
+package api
+
+import (
+	"time"
+
+	"ketch/engine"
+	"ketch/resource/cases"
+)
+
+func (s *server) routeDeadlines() {
+	t := topic{s, "Deadlines"}
+	handle(t, "POST /deadlines/check", "checkDeadlines", "Fire the deadlines that are due: all, those of some cases, or those of one activity", s.checkDeadlines)
+}
+
+type deadline struct {
+	ID      string    `json:"id"`
+	Case    string    `json:"case"`
+	Owner   string    `json:"owner" doc:"The execution that has it"`
+	Task    string    `json:"task,omitzero"`
+	Name    string    `json:"name,omitzero"`
+	Status  string    `json:"status" enum:"pending,fired,failed"`
+	Due     time.Time `json:"due,omitzero"`
+	FiredAt time.Time `json:"firedAt,omitzero"`
+	Problem string    `json:"problem,omitzero"`
+}
+
+func deadlineOf(d engine.Deadline) deadline {
+	return deadline{d.Key.String(), d.Key.Case().String(), d.OwnerKey().String(), d.Task.Task, d.Name, string(d.Status), d.Due.UTC(), d.FiredAt.UTC(), d.Problem}
+}
+
+type checked struct {
+	Fired  []deadline `json:"fired"`
+	Failed []deadline `json:"failed,omitzero" doc:"Those that became incidents"`
+}
+
+func checkedOf(deadlines []engine.Deadline) checked {
+	result := checked{Fired: []deadline{}}
+	for _, d := range deadlines {
+		if d.Problem == "" {
+			result.Fired = append(result.Fired, deadlineOf(d))
+		} else {
+			result.Failed = append(result.Failed, deadlineOf(d))
+		}
+	}
+	return result
+}
+
+func (s *server) checkDeadlines(c *call, in *struct {
+	Cases            []ref `json:"cases,omitzero"`
+	ActivityInstance ref   `json:"activityInstance,omitzero" doc:"Or the execution of a task that has none"`
+}) (_ checked, err error) {
+	var check cases.Check
+	if in.ActivityInstance != "" {
+		check.Activity, err = engine.ParseKey(string(in.ActivityInstance))
+	} else {
+		check.Cases, err = parseEach(in.Cases, engine.ParseCaseID)
+	}
+	if err != nil {
+		return checked{}, err
+	}
+	deadlines, err := s.Cases.CheckDeadlines(c.ctx, c.by, check)
+	return checkedOf(deadlines), err
+}

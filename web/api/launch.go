@@ -1,0 +1,59 @@
+package api
+
+import (
+	"ketch/engine"
+	"ketch/engine/model"
+	"ketch/internal/fault"
+)
+
+type launchRequest struct {
+	Process ref `json:"process" doc:"The id of a version; or a process's identifier or URI, for its newest version"`
+	sentData
+}
+
+func (s *server) launchCase(c *call, in *launchRequest) (created, error) {
+	version, err := s.versionOf(c, in.Process)
+	if err != nil {
+		return created{}, err
+	}
+	process, err := s.Work.Process(c.ctx, c.by, version)
+	if err != nil {
+		return created{}, err
+	}
+	variables := process.Root.Inputs
+	if process.Language == model.XPDL {
+		variables = process.Root.Variables
+	}
+	input, err := in.document(process, process.Root.DataRoot, variables)
+	if err != nil {
+		return created{}, err
+	}
+	id, err := s.Work.Launch(c.ctx, c.by, version, input)
+	return created{id.String()}, err
+}
+
+// versionOf reads a version's id, or finds the newest version of a process that the caller may launch.
+func (s *server) versionOf(c *call, name ref) (engine.SpecID, error) {
+	if id, err := engine.ParseSpecID(string(name)); err == nil {
+		return id, nil
+	}
+	launchable, err := s.Work.Launchable(c.ctx, c.by)
+	if err != nil {
+		return 0, err
+	}
+	var byURI []engine.Specification
+	for _, version := range launchable {
+		if version.Identifier == string(name) {
+			return version.ID, nil
+		} else if version.URI == string(name) {
+			byURI = append(byURI, version)
+		}
+	}
+	switch len(byURI) {
+	case 0:
+		return 0, fault.NotFound("there is no process %q that you may launch", name)
+	case 1:
+		return byURI[0].ID, nil
+	}
+	return 0, fault.Invalid("%d processes have the URI %q; name one by its identifier, such as %q", len(byURI), name, byURI[0].Identifier)
+}

@@ -1,0 +1,94 @@
+package api
+
+import (
+	"net/url"
+	"reflect"
+	"strconv"
+	"strings"
+	"time"
+	"unicode/utf8"
+
+	"github.com/labstack/echo/v4"
+
+	"ketch/engine"
+	"ketch/internal/fault"
+)
+
+// bind sets a parameter from the request. One that is absent or empty keeps its zero value.
+func (f field) bind(c echo.Context, target reflect.Value) (err error) {
+	var text string
+	switch f.in {
+	case "path":
+		if text = c.Param(f.name); c.Request().URL.RawPath != "" { // Echo then matches the path as it was sent
+			text, err = url.PathUnescape(text)
+		}
+	case "query":
+		text = c.QueryParam(f.name)
+	case "header":
+		text = c.Request().Header.Get(f.name)
+	}
+	switch {
+	case err != nil || !utf8.ValidString(text) || strings.ContainsRune(text, 0):
+		return fault.Invalid("%s is not text", f.name)
+	case text == "" && !f.required:
+		return nil
+	}
+	if err := f.parse(text, target); err != nil {
+		return err
+	}
+	return f.check(target)
+}
+
+func (f field) parse(text string, target reflect.Value) (err error) {
+	switch p := target.Addr().Interface().(type) {
+	case *engine.Key:
+		*p, err = engine.ParseKey(text)
+	case *engine.CaseID:
+		*p, err = engine.ParseCaseID(text)
+	case *engine.SpecID:
+		*p, err = engine.ParseSpecID(text)
+	case *bool:
+		*p, err = strconv.ParseBool(text)
+		return f.mustBe("true or false", text, err)
+	case *int, *int64:
+		number, err := strconv.ParseUint(text, 10, 63)
+		target.SetInt(int64(number))
+		return f.mustBe("a whole number", text, err)
+	case *time.Time:
+		*p, err = time.Parse(time.RFC3339, text)
+		return f.mustBe("a time such as 2030-03-04T09:00:00Z", text, err)
+	default:
+		target.SetString(text)
+	}
+	return err
+}
+
+func (f field) mustBe(what, text string, err error) error {
+	if err != nil {
+		return fault.Invalid("%s must be %s, not %q", f.name, what, text)
+	}
+	return nil
+}
+
+// The inputs of calls that name one thing in their path.
+type (
+	onItem struct {
+		Item engine.Key `path:"id" json:"-" doc:"A work item's id, such as 7-3"`
+	}
+	onCase struct {
+		Case engine.CaseID `path:"id" json:"-" doc:"A case's id"`
+	}
+)
+
+// created is the answer of a call that made something.
+type created struct {
+	ID string `json:"id"`
+}
+
+// optionalKey is null in JSON for no key.
+func optionalKey(key engine.Key) *string {
+	if key == 0 {
+		return nil
+	}
+	return new(key.String())
+}

@@ -1,0 +1,131 @@
+package api
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"time"
+
+	"github.com/labstack/echo/v4"
+
+	"ketch/engine"
+	"ketch/engine/kernel"
+	"ketch/engine/model"
+	"ketch/forms"
+	"ketch/internal/fault"
+	"ketch/internal/xsd"
+	"ketch/resource"
+)
+
+const problemType = "application/problem+json"
+
+// problem is every refusal and failure, in the form of RFC 9457.
+type problem struct {
+	Title  string `json:"title"`
+	Status int    `json:"status"`
+	Detail string `json:"detail" doc:"The cause, fit to show to a person"`
+
+	Won              string    `json:"won,omitzero" enum:"deadline,completion,cancellation" doc:"What ended the work before this call came"`
+	At               time.Time `json:"at,omitzero" doc:"When that won, or when the holder took the item"`
+	Deadline         string    `json:"deadline,omitzero" doc:"The name of the deadline that won"`
+	ActivityInstance string    `json:"activityInstance,omitzero" doc:"What to signal in place of a blocked execution"`
+	Holder           string    `json:"holder,omitzero" doc:"Who has the item"`
+	Revision         int       `json:"revision,omitzero" doc:"The draft's present revision"`
+	Errors           []finding `json:"errors,omitzero" doc:"Each fault in a file or in data"`
+}
+
+// finding is a remark about a place in a file or in data.
+type finding struct {
+	Place   string `json:"place,omitzero"`
+	Line    int    `json:"line,omitzero"`
+	Message string `json:"message"`
+}
+
+func findingOf(m model.Message) finding { return finding{m.Place(), m.Line, m.Text} }
+
+// refuse is for what only HTTP can get wrong. Operations refuse with the kinds of package fault.
+func refuse(status int, format string, args ...any) error {
+	return echo.NewHTTPError(status, fmt.Sprintf(format, args...))
+}
+
+var statuses = []struct {
+	kind   error
+	status int
+}{
+	{fault.ErrNotFound, http.StatusNotFound},
+	{fault.ErrUnauthenticated, http.StatusUnauthorized},
+	{fault.ErrForbidden, http.StatusForbidden},
+	{fault.ErrConflict, http.StatusConflict},
+	{fault.ErrInvalid, http.StatusUnprocessableEntity},
+	{fault.ErrLimit, http.StatusRequestEntityTooLarge},
+}
+
+// fail answers every error. Ketch's own failures are logged, and their text is not shown.
+func (s *server) fail(err error, c echo.Context) {
+	if c.Response().Committed {
+		return
+	}
+	p := problem{}
+	p.Status, p.Detail = classify(err, c.Request())
+	p.Title = http.StatusText(p.Status)
+	switch {
+	case p.Status == http.StatusUnauthorized:
+		c.Response().Header()["Www-Authenticate"] = []string{`Basic realm="Ketch", charset="UTF-8"`, `Bearer realm="Ketch"`}
+	case p.Status != http.StatusInternalServerError:
+		p.addConflict(err, c.Param("id"))
+		p.addFindings(err)
+	case !errors.Is(err, context.Canceled):
+		s.Log.ErrorContext(c.Request().Context(), "an API call failed", "method", c.Request().Method, "route", c.Path(), "error", err)
+	}
+	_ = writeJSON(c, p.Status, problemType, p) // fails only if the caller has gone
+}
+
+func classify(err error, r *http.Request) (status int, detail string) {
+	for _, known := range statuses {
+		if errors.Is(err, known.kind) {
+			return known.status, err.Error()
+		}
+	}
+	switch refusal, refused := errors.AsType[*echo.HTTPError](err); {
+	case !refused:
+		return http.StatusInternalServerError, "the server could not finish this, and has logged why; try again in a moment"
+	case refusal == echo.ErrNotFound || refusal == echo.ErrMethodNotAllowed:
+		return refusal.Code, fmt.Sprintf("there is no call %s %s; %s/docs lists them", r.Method, r.URL.Path, Path)
+	default:
+		return refusal.Code, fmt.Sprint(refusal.Message)
+	}
+}
+
+func (p *problem) addConflict(err error, addressed string) {
+	if closed, ok := errors.AsType[*kernel.ClosedError](err); ok {
+		p.Won, p.At, p.Deadline = closed.Won(), closed.Run.ClosedAt.UTC(), closed.Run.Deadline
+	}
+	if blocked, ok := errors.AsType[*kernel.BlockedError](err); ok {
+		execution, _ := engine.ParseKey(addressed) // the call has already read it
+		p.ActivityInstance = execution.Case().Key(blocked.Activity).String()
+		p.Detail += ": POST " + Path + "/activity-instances/" + p.ActivityInstance + "/signal"
+	}
+	if taken, ok := errors.AsType[*resource.TakenError](err); ok {
+		p.Holder, p.At = string(taken.Holder), taken.At
+	}
+	if stale, ok := errors.AsType[*resource.StaleDraftError](err); ok {
+		p.Revision = stale.Revision
+	}
+}
+
+func (p *problem) addFindings(err error) {
+	if refused, ok := errors.AsType[*model.RefusedError](err); ok {
+		for _, message := range refused.Messages {
+			if message.Severity == model.Error {
+				p.Errors = append(p.Errors, findingOf(message))
+			}
+		}
+	}
+	if invalid, ok := errors.AsType[*xsd.InvalidError](err); ok {
+		p.Errors = each(invalid.Problems, func(x xsd.Problem) finding { return finding{Place: x.Path, Message: x.Message} })
+	}
+	if invalid, ok := errors.AsType[*forms.InvalidError](err); ok {
+		p.Errors = each(invalid.Problems, func(f forms.Problem) finding { return finding{Place: f.Place, Message: f.Message} })
+	}
+}
