@@ -18,7 +18,6 @@ type activity struct {
 	element            *dom.Node
 	steps              []*model.Task
 	set                *dom.Node // the activity set that it runs, if it is a block
-	locals             *scope
 	incoming, outgoing []*transition
 	terminates         bool // it is an end event that ends all else in its net
 }
@@ -35,21 +34,18 @@ func (b *netBuilder) newActivity(element *dom.Node) *activity {
 	a := &activity{place: b.place, builder: b, element: element}
 	a.task = element.Attr("Id")
 	a.set = a.activitySet()
-	a.locals = &scope{outer: b.scope}
-	a.scope = a.locals
+	a.scope = &scope{outer: b.scope}
 	a.declareFields(element)
 	a.declareFields(a.set)
 	a.implement()
 	if len(a.steps) == 0 {
 		a.addStep(model.Empty)
 	}
-	if len(a.steps) > 1 && len(a.locals.variables) > 0 {
+	if len(a.steps) > 1 && len(a.scope.variables) > 0 {
 		a.refuse(element, "this activity takes several steps to run its tools, so its variables must be declared on a block around it")
 	}
-	a.main().Locals = a.locals.variables
+	a.main().Locals = a.scope.variables
 	a.chainSteps()
-	// Transitions are chosen when the activity's scope has closed.
-	a.scope = b.scope
 	return a
 }
 

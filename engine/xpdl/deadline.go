@@ -14,8 +14,6 @@ import (
 
 // addTimers reads the activity's deadlines. It needs the exception flows.
 func (a *activity) addTimers() {
-	inside := a.place
-	inside.scope = a.locals
 	var timers []*model.Timer
 	for deadline := range a.element.All("Deadline") {
 		timer := &model.Timer{Name: deadline.Child("ExceptionName").TrimmedText(), Line: deadline.Line, Effect: model.Branches}
@@ -23,10 +21,10 @@ func (a *activity) addTimers() {
 			timer.Effect = model.Interrupts
 		}
 		limit := cmp.Or(deadline.Child("DeadlineCondition"), deadline.Child("DeadlineDuration"), &dom.Node{Line: deadline.Line})
-		inside.setDue(timer, limit.TrimmedText(), limit)
+		a.setDue(timer, limit.TrimmedText(), limit)
 		timers = append(timers, timer)
 	}
-	timers = slices.Concat(timers, inside.declaredTimers(a.element), inside.declaredTimers(a.set))
+	timers = slices.Concat(timers, a.declaredTimers(a.element), a.declaredTimers(a.set))
 	task := a.main()
 	for _, timer := range timers {
 		a.checkHandled(timer)

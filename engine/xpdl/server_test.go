@@ -163,6 +163,8 @@ func (p *play) do(action string) error {
 			return tx.Reject(item)
 		case "complete":
 			return tx.Complete(item, dom.NewElement("data", given...))
+		case "set-in":
+			return tx.SetVariables(p.id.Key(run.Activity), given)
 		case "finish":
 			return errors.Join(tx.Start(item), tx.Complete(item, dom.NewElement("data", given...)))
 		}
