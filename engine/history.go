@@ -29,7 +29,7 @@ const (
 	ItemCancelled   = EntryKind("item." + kernel.Cancelled)
 	DeadlineFired   = EntryKind(kernel.DeadlineFired)   // Subject is its name, Text its effect
 	DeadlineFailed  = EntryKind(kernel.DeadlineFailed)  // Subject is its name, Text the problem
-	VariableWritten = EntryKind(kernel.VariableWritten) // Subject is its name, Text its XML
+	VariableWritten = EntryKind(kernel.VariableWritten) // Item is its net instance, Subject its name, Text its XML
 	Logged          = EntryKind(kernel.Logged)
 )
 
@@ -71,6 +71,8 @@ func (tx *Tx) recordEvent(event kernel.Event) {
 		entry.Subject, entry.Text = event.Timer.Name, string(event.Timer.Effect)
 	case kernel.DeadlineFailed:
 		entry.Subject, entry.Text = event.Timer.Name, event.Timer.Problem
+	case kernel.VariableWritten:
+		entry.Item = tx.state.ID.Key(event.Net)
 	case kernel.Spawned:
 		entry.Subject = event.Process.URI
 	}

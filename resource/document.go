@@ -4,10 +4,11 @@ import (
 	"context"
 	"crypto/rand"
 	"encoding/binary"
-	"strconv"
+	"slices"
 	"strings"
 
 	"ketch/engine"
+	"ketch/forms"
 	"ketch/internal/fault"
 	"ketch/internal/store"
 	"ketch/resource/org"
@@ -32,8 +33,7 @@ func (s *Service) StoreDocument(ctx context.Context, by org.Actor, name string, 
 	}
 	var random [8]byte
 	_, _ = rand.Read(random[:]) // it never fails
-	// Always 19 digits, so that no id is part of another.
-	id := int64(binary.BigEndian.Uint64(random[:])>>2 | 1<<62)
+	id := int64(binary.BigEndian.Uint64(random[:]) >> 1)
 	return id, s.db.Exec(ctx, "INSERT INTO documents (id, name, uploaded_by, uploaded_at, content) VALUES (?, ?, ?, ?, ?)",
 		id, name, by.ID, store.At(s.clock.Now()), append([]byte{}, content...))
 }
@@ -53,7 +53,7 @@ func (s *Service) Document(ctx context.Context, by org.Actor, item engine.Key, i
 
 func (s *Service) showsDocument(ctx context.Context, by org.Actor, key engine.Key, id int64) bool {
 	view, err := s.Item(ctx, by, key)
-	return err == nil && strings.Contains(view.Input+view.Draft.XML+view.Draft.Form, strconv.FormatInt(id, 10))
+	return err == nil && view.Sheet != nil && slices.ContainsFunc(view.Sheet.Files(), func(file forms.File) bool { return file.ID == id })
 }
 
 // documentNames lets a form attach a stored document. Knowing its id is the proof of having been shown it.

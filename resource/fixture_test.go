@@ -33,6 +33,7 @@ type site struct {
 
 	admin, ann, bob org.Actor
 	clerks          org.ID
+	uploads         int
 }
 
 // countingEngine counts what the service asks of the engine.

@@ -6,7 +6,6 @@ import (
 	"text/template"
 
 	"ketch/internal/dom"
-	"ketch/resource/org"
 )
 
 // Process is one net. Its input "note" is a string that every task reads and rewrites.
@@ -25,6 +24,7 @@ type Task struct {
 	Join       string   // xor if empty
 	Resourcing string   // the content of the element; without it, everyone is offered the task
 	Timer      string   // a duration from enablement, such as PT1H
+	Dynamic    bool     // it starts with one instance, and more can be added
 	Automated  bool
 	Codelet    string
 	Service    string
@@ -50,12 +50,6 @@ func (p Process) File() []byte {
 	return []byte(file.String())
 }
 
-// OfferTo is resourcing that offers a task to a role, and leaves the rest to its members.
-func OfferTo(role org.ID) string {
-	return `<offer initiator="system"><distributionSet><initialSet><role>` + string(role) +
-		`</role></initialSet></distributionSet></offer><allocate initiator="user"/><start initiator="user"/>`
-}
-
 // Note returns the input of a launch, or the output of a task.
 func Note(root, text string) *dom.Node { return dom.NewElement(root, dom.NewLeaf("note", text)) }
 
@@ -71,13 +65,19 @@ var specification = template.Must(template.New("").Parse(`<?xml version="1.0" en
     <processControlElements>
       <inputCondition id="Start"><flowsInto><nextElementRef id="{{(index .Tasks 0).ID}}"/></flowsInto></inputCondition>
       {{- range .Tasks}}
-      <task id="{{.ID}}">
+      <task id="{{.ID}}"{{if .Dynamic}} xsi:type="MultipleInstanceExternalTaskFactsType"{{end}}>
         <name>{{.ID}}</name>{{template "flows" .Next}}<join code="{{or .Join "xor"}}"/><split code="and"/>
+        {{- if not .Dynamic}}
         <startingMappings><mapping><expression query="&lt;note&gt;{/Net/note/text()}&lt;/note&gt;"/><mapsTo>note</mapsTo></mapping></startingMappings>
+        {{- end}}
         <completedMappings><mapping><expression query="&lt;note&gt;{/{{.ID}}/note/text()}&lt;/note&gt;"/><mapsTo>note</mapsTo></mapping></completedMappings>
         {{- with .Timer}}<timer><trigger>OnEnabled</trigger><duration>{{.}}</duration></timer>{{end}}
         {{- with .Resourcing}}<resourcing>{{.}}</resourcing>{{end}}
         <decomposesTo id="{{.ID}}"/>
+        {{- if .Dynamic}}
+        <minimum>1</minimum><maximum>9</maximum><threshold>9</threshold><creationMode code="dynamic"/>
+        <miDataInput><expression query="/Net"/><splittingExpression query="/Net/note"/><formalInputParam>note</formalInputParam></miDataInput>
+        {{- end}}
       </task>
       {{- end}}
       {{- range $id, $next := .Choices}}<condition id="{{$id}}">{{template "flows" $next}}</condition>{{end}}

@@ -119,5 +119,9 @@ func ParseSpan(text string) (span Span, err error) {
 	if span == (Span{Working: span.Working}) || !spanFillers.MatchString(spanPart.ReplaceAllString(lower, "")) {
 		return Span{}, fault.Invalid(`%q is not a length of time such as "4 hours" or "2 working days"`, text)
 	}
+	const longestDays = 10 * 365
+	if len(text) > 100 || 7*span.Weeks+span.Days > longestDays {
+		return Span{}, fault.Limit("%.100q is longer than ten years, or than 100 characters", text)
+	}
 	return span, nil
 }
