@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"sync"
+	"time"
 
 	"ketch/internal/store"
 )
@@ -48,7 +49,7 @@ func (e *Engine) transact(ctx context.Context, state *caseState, by Actor, work 
 	if err != nil {
 		return err
 	}
-	tx := &Tx{ctx: ctx, engine: e, state: state, process: process, before: state.Case, by: by, now: e.clock.Now()}
+	tx := &Tx{ctx: ctx, engine: e, state: state, process: process, before: state.Case, by: by, now: e.clock.Now(), began: time.Now()}
 	err = tx.run(work)
 	if err != nil || tx.batch.Empty() {
 		// With no commit to check the version, what was read might have been stale or torn.

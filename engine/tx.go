@@ -10,6 +10,9 @@ import (
 	"ketch/internal/store"
 )
 
+// MaxCommandTime is how long one command may compute.
+const MaxCommandTime = 20 * time.Second
+
 // Tx is one attempt at a command on one case. Its reads see its own writes. A
 // method that fails has changed nothing, so the command may go on without it.
 type Tx struct {
@@ -20,6 +23,7 @@ type Tx struct {
 	before  Case
 	by      Actor
 	now     time.Time
+	began   time.Time
 
 	batch     store.Batch
 	events    []kernel.Event
@@ -108,8 +112,16 @@ func (tx *Tx) seal() *store.Batch {
 
 func (tx *Tx) newStep() *kernel.Step {
 	options := tx.engine.options
-	env := kernel.Env{Now: tx.now.In(options.Zone), Case: tx.state.ID.String(), Instances: options.Instances, Workday: options.Workday}
+	env := kernel.Env{Now: tx.now.In(options.Zone), Case: tx.state.ID.String(), Instances: options.Instances, Workday: options.Workday, Stop: tx.stop}
 	return kernel.NewStep(tx.process, kernel.Case{Status: tx.state.Status, LastID: tx.state.LastID}, tx.reader(), env)
+}
+
+// stop bounds the sum of a command's queries and scripts. It measures work, so it reads the machine's clock and not the case's.
+func (tx *Tx) stop() error {
+	if time.Since(tx.began) > MaxCommandTime {
+		return fault.Limit("one step of case %d ran queries and scripts for more than %v", tx.state.ID, MaxCommandTime)
+	}
+	return nil
 }
 
 func (tx *Tx) reader() caseReader { return caseReader{tx.state, tx.ctx, tx.engine.db} }

@@ -79,7 +79,7 @@ func validate(at site, record *xsd.Record, document *dom.Node) error {
 // no type must at least have a name that XML allows.
 func validateValue(at site, variable *model.Variable, value *dom.Node) error {
 	if variable == nil || variable.Record == nil {
-		if name := value.Name.Local; !dom.IsName(name) || strings.Contains(name, ":") {
+		if !dom.IsName(value.Name.Local) {
 			return at.fail(InvalidData, fmt.Errorf("%q cannot be the name of a variable", value.Name.Local))
 		}
 		return nil

@@ -6,70 +6,109 @@ import (
 
 	"ketch/engine/kernel"
 	"ketch/engine/model"
-	"ketch/internal/xsd"
+	"ketch/engine/model/modeltest"
 )
 
-// benchmarkSteps works whole cases, launches included, and reports the time of each start and completion.
-func benchmarkSteps(b *testing.B, process *model.Process) {
-	steps := 0
+// benchmarkWalks works through whole cases and reports the mean cost of a
+// command, so the launch and the exit of a task with many instances count too.
+func benchmarkWalks(b *testing.B, net *modeltest.Net, policy kernel.InstancePolicy, output string) {
+	process, document := net.Process(), content(output)
+	commands := 0
 	for b.Loop() {
-		c := newCase(process)
+		var memory kernel.Memory
 		var waiting []kernel.ID
 		do := func(command func(*kernel.Step) error) {
-			changes, err := c.do(command)
-			if steps++; err != nil {
+			step := kernel.NewStep(process, memory.Case, &memory, kernel.Env{Now: epoch, Instances: policy})
+			if err := command(step); err != nil {
 				b.Fatal(err)
 			}
+			changes := step.Changes()
 			for _, event := range changes.Events {
 				if event.Kind == kernel.ItemEnabled || event.Kind == kernel.ItemFired {
 					waiting = append(waiting, event.Run.ID)
 				}
 			}
+			memory.Apply(changes)
+			commands++
 		}
-		for do(func(s *kernel.Step) error { return s.Launch(nil) }); len(waiting) > 0; waiting = waiting[1:] {
+		do(func(s *kernel.Step) error { return s.Launch(nil) })
+		for ; len(waiting) > 0; waiting = waiting[1:] {
 			do(func(s *kernel.Step) error { return s.Start(waiting[0]) })
-			do(func(s *kernel.Step) error { return s.Complete(waiting[0], nil) })
+			do(func(s *kernel.Step) error { return s.Complete(waiting[0], document) })
 		}
-		if c.Case.Status != kernel.CaseCompleted {
-			b.Fatalf("the case is %s", c.Case.Status)
-		}
+		equal(b, memory.Case.Status, kernel.CaseCompleted)
 	}
-	b.ReportMetric(float64(b.Elapsed().Nanoseconds())/float64(steps), "ns/step")
+	b.ReportMetric(0, "ns/op")
+	b.ReportMetric(float64(b.Elapsed().Microseconds())/float64(commands), "µs/step")
 }
 
 func BenchmarkInstances(b *testing.B) {
-	for _, instances := range []int{1_000, 10_000} {
-		b.Run(fmt.Sprint(instances), func(b *testing.B) {
-			net := newNet("Net")
-			net.Variables = []*model.Variable{{Declaration: xsd.Declaration{Name: "results"}}}
-			task := addTask(net, net.Starts, []*model.Condition{net.End})
-			multiply(task, instances, instances)
-			task.Instances.Result, task.Instances.Joiner, task.Instances.Target = query("<one/>"), query("<results>{/*/one}</results>"), "results"
-			benchmarkSteps(b, processOf(net))
+	for _, count := range []int{1_000, 10_000} {
+		b.Run(fmt.Sprint("atomic/", count), func(b *testing.B) {
+			net := withList(items(count)).Flows("in M out")
+			net.Task("M").Each("list", "results").Instances.Threshold.Query = modeltest.Query("count(/Main/list/item)")
+			benchmarkWalks(b, net, kernel.InstancesAuto, items(1))
+		})
+		b.Run(fmt.Sprint("composite/", count), func(b *testing.B) {
+			net := withList(items(count)).Flows("in M out")
+			net.Task("M").Runs(net.Subnet("Sub").Param("item", "string").Flows("in A out")).Each("list", "results")
+			benchmarkWalks(b, net, kernel.InstancesAuto, "")
 		})
 	}
 }
 
-// BenchmarkTasks runs a chain in which every tenth task splits into two branches that meet in an OR-join.
-func BenchmarkTasks(b *testing.B) {
-	for _, tasks := range []int{100, 1_000} {
-		b.Run(fmt.Sprint(tasks), func(b *testing.B) {
-			net := newNet("Net")
-			last := net.Starts
-			for len(net.Tasks) < tasks-1 {
-				next := []*model.Condition{addCondition(net)}
-				if len(net.Tasks)%10 == 5 {
-					left, right, joined := addCondition(net), addCondition(net), addCondition(net)
-					addTask(net, last, []*model.Condition{left, right})
-					addTask(net, []*model.Condition{left}, []*model.Condition{joined})
-					addTask(net, []*model.Condition{joined, right}, next).Join = model.Or
-				} else {
-					addTask(net, last, next)
-				}
-				last = next
+// chain joins two nodes by a sequence of tasks, or of any other stages.
+func chain(net *modeltest.Net, from, to string, stages int, stage func(from, id string) string) *modeltest.Net {
+	for i := range stages {
+		from = stage(from, fmt.Sprint("T", i))
+	}
+	return net.Flows(from + " " + to)
+}
+
+func sequence(net *modeltest.Net, from, to string, tasks int) *modeltest.Net {
+	return chain(net, from, to, tasks, func(from, id string) string {
+		net.Flows(from + " " + id)
+		return id
+	})
+}
+
+func BenchmarkNet(b *testing.B) {
+	for _, size := range []int{100, 1_000} {
+		b.Run(fmt.Sprint("sequence/", size), func(b *testing.B) {
+			benchmarkWalks(b, sequence(modeltest.YAWL(), "in", "out", size), kernel.InstancesAuto, "")
+		})
+		b.Run(fmt.Sprint("with-data/", size), func(b *testing.B) {
+			net := sequence(modeltest.YAWL().Var("n", "int", "1").Var("note", "string", "text"), "in", "out", size)
+			for _, task := range net.Tasks {
+				net.Task(task.ID).Reads("n").Reads("note").Writes("n")
 			}
-			addTask(net, last, []*model.Condition{net.End})
-			benchmarkSteps(b, processOf(net))
+			benchmarkWalks(b, net, kernel.InstancesAuto, "<n>2</n>")
+		})
+		b.Run(fmt.Sprint("or-joins/", size), func(b *testing.B) {
+			net := modeltest.YAWL()
+			benchmarkWalks(b, chain(net, "in", "out", size/4, func(from, id string) string {
+				net.Flows(fmt.Sprintf("%s %s %[2]sa %[2]sj", from, id), fmt.Sprintf("%s %[1]sb %[1]sj", id))
+				return net.Task(id + "j").Joins(model.Or).ID
+			}), kernel.InstancesAuto, "")
+		})
+		b.Run(fmt.Sprint("behind-an-or-join/", size), func(b *testing.B) {
+			benchmarkWalks(b, sequence(orJoined(), "S", "J", size), kernel.InstancesAuto, "")
+		})
+		b.Run(fmt.Sprint("all-parallel/", size), func(b *testing.B) {
+			net := modeltest.YAWL().Flows("in Fork", "Meet out")
+			for i := range size {
+				net.Flows(fmt.Sprintf("Fork T%d Meet", i))
+			}
+			net.Task("Meet").Joins(model.And)
+			benchmarkWalks(b, net, kernel.InstancesAuto, "")
+		})
+	}
+}
+
+func BenchmarkActivityInstances(b *testing.B) {
+	for _, policy := range []kernel.InstancePolicy{kernel.InstancesAuto, kernel.InstancesAlways} {
+		b.Run(string(policy), func(b *testing.B) {
+			benchmarkWalks(b, sequence(modeltest.XPDL(), "First", "Last", 100), policy, "")
 		})
 	}
 }

@@ -68,7 +68,7 @@ func (s *Step) dueTimers(top owner, reevaluate bool) (due []dueTimer, err error)
 		return err
 	})
 	slices.SortFunc(due, func(a, b dueTimer) int {
-		return cmp.Or(a.Due.Compare(b.Due), cmp.Compare(a.rank(), b.rank()), cmp.Compare(b.Owner, a.Owner), cmp.Compare(a.ID, b.ID))
+		return cmp.Or(a.Due.Compare(b.Due), cmp.Compare(a.rank(), b.rank()), cmp.Compare(a.ID, b.ID))
 	})
 	return due, err
 }

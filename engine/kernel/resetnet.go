@@ -10,10 +10,11 @@ import (
 // present tokens could reach, so its size is not that of the whole net.
 type resetNet struct {
 	places      map[node]place
-	nodes       []node // by place, as are the next three
+	nodes       []node // by place, as are the next four
 	tokens      []int
 	distance    []int   // an estimate of the firings that it takes to mark it
 	producers   [][]int // the transitions that put a token on it
+	resettable  []bool
 	transitions []transition
 }
 
@@ -49,7 +50,7 @@ func abstract(n *net, join *model.Task) *resetNet {
 		}
 		for _, task := range r.nodes[p].condition.To {
 			arrived[task]++
-			if task != join && (task.Join != model.And || arrived[task] == len(task.In)) {
+			if task != join && (task.StartsFromOneToken() || arrived[task] == len(task.In)) {
 				r.addStart(p, task)
 			}
 		}
@@ -110,10 +111,14 @@ func (r *resetNet) addTransition(in []place, outputs ...node) {
 
 // addResets comes last, when it is known which places can be marked at all.
 func (r *resetNet) addResets() {
+	r.resettable = make([]bool, len(r.nodes))
 	for i := range r.transitions {
 		t := &r.transitions[i]
 		if task := r.nodes[t.in[0]].task; task != nil {
 			t.resets = r.known(task.CancelsConditions, task.CancelsTasks)
+		}
+		for _, p := range t.resets {
+			r.resettable[p] = true
 		}
 	}
 }

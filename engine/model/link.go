@@ -1,5 +1,7 @@
 package model
 
+import "sync"
+
 // Link builds the indexes and back references: each task's Net, and each
 // condition's From and To. A reader calls it last.
 func (p *Process) Link() {
@@ -27,6 +29,7 @@ func (n *Net) link() {
 		task.link()
 		if task.IsOrJoin() {
 			n.orJoins = append(n.orJoins, task)
+			task.feeders = sync.OnceValue(task.findFeeders)
 		}
 	}
 }

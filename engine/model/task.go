@@ -1,6 +1,10 @@
 package model
 
-import "ketch/internal/dom"
+import (
+	"math/big"
+
+	"ketch/internal/dom"
+)
 
 // TaskKind says what happens while a task is busy.
 type TaskKind uint8
@@ -54,6 +58,7 @@ type Task struct {
 
 	position    int
 	timerTested bool
+	feeders     func() []big.Int // of an OR-join, found when first needed
 }
 
 // Position returns the task's index in its net's Tasks.
