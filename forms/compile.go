@@ -108,7 +108,7 @@ func (c *compiler) element(p *xsd.Particle, outer inherited, names steps) *Field
 	f.role, f.declared, f.inOrder, f.step = anElement, declared, true, names.next(declared.Name.Local)
 	switch {
 	case t == xsd.AnyType, t.Text != nil && len(t.Attributes) == 0 && !t.Abstract:
-		f.Kind, f.value = Value, newValueType(cmp.Or(t.Text, xsd.String()), f.settings)
+		f.Kind, f.value = Value, newValueType(cmp.Or(t.Text, xsd.Builtin("string")), f.settings)
 	case t.Abstract:
 		f.Kind = Markup
 	case t.IsEmpty():
@@ -148,7 +148,10 @@ func (c *compiler) contentOf(f *Field) *content {
 	case t.Mixed:
 		markup := newField(Markup, "content", outer)
 		markup.role, markup.declared = theContent, f.declared
-		inside.fields = append(inside.fields, markup)
+		inside.fields, c.contents[key] = append(inside.fields, markup), inside
+		if t.Content != nil { // only so that their protection is known
+			markup.content = &content{[]*Field{c.particle(t.Content, outer, steps{})}}
+		}
 	default:
 		c.contents[key] = inside
 	}
@@ -160,6 +163,9 @@ func (c *compiler) contentOf(f *Field) *content {
 	}
 	if t.Content != nil && !t.Mixed {
 		children := c.particle(t.Content, outer, names)
+		if t.Name == "YTimerType" {
+			children.elements(narrowExpiry)
+		}
 		if f.declared.Nillable {
 			children = c.orNil(children, outer)
 		}

@@ -2,7 +2,6 @@ package forms
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -10,7 +9,16 @@ import (
 	"ketch/forms/typed"
 )
 
-var zoneSuffix = regexp.MustCompile(`(Z|[+-]\d\d:\d\d)$`)
+// zoneOf returns the time zone that ends a date or a time, or "".
+func zoneOf(value string) string {
+	if strings.HasSuffix(value, "Z") {
+		return "Z"
+	}
+	if zone := value[max(len(value)-len("+00:00"), 0):]; len(zone) == len("+00:00") && (zone[0] == '+' || zone[0] == '-') && zone[3] == ':' {
+		return zone
+	}
+	return ""
+}
 
 // pickerLayouts has the texts that each of a browser's pickers can hold, the shortest first.
 var pickerLayouts = map[Control][]string{
@@ -21,6 +29,9 @@ var pickerLayouts = map[Control][]string{
 
 // inPicker returns a value as a picker holds it, which is without its zone or fractions of a second.
 func inPicker(control Control, text string) (string, bool) {
+	if text == "" {
+		return "", false
+	}
 	layouts := pickerLayouts[control]
 	for _, layout := range layouts {
 		moment, err := time.Parse(layout, text)
@@ -41,11 +52,14 @@ func (e *Entry) show(value string) string {
 	if v.keepsSpaces() {
 		return lineFeeds(value)
 	}
-	value = strings.Join(strings.FieldsFunc(value, func(r rune) bool { return strings.ContainsRune(" \t\r\n", r) }), " ")
-	if picked, ok := inPicker(v.control, zoneSuffix.ReplaceAllString(value, "")); ok {
-		return picked
+	if strings.ContainsAny(value, " \t\r\n") {
+		value = strings.Join(strings.Fields(value), " ")
 	}
 	switch {
+	case pickerLayouts[v.control] != nil:
+		if picked, ok := inPicker(v.control, strings.TrimSuffix(value, zoneOf(value))); ok {
+			return picked
+		}
 	case v.control == Checkbox:
 		return cmp.Or(map[string]string{"1": "true", "0": "false"}[value], value)
 	case v.Is("duration") && v.options == nil:
@@ -105,7 +119,7 @@ func (e *Entry) Zone() string {
 	if pickerLayouts[e.value.control] == nil || e.BlackedOut() {
 		return ""
 	}
-	return zoneSuffix.FindString(e.node().TrimmedText())
+	return zoneOf(e.node().TrimmedText())
 }
 
 // Hint tells what the entry accepts.
@@ -113,14 +127,14 @@ func (e *Entry) Hint() string {
 	if e.Kind != Value {
 		return ""
 	}
-	hints := []string{e.value.hint}
+	hint := e.value.hint
 	if zone := e.Zone(); zone != "" {
-		hints = append(hints, "In the time zone "+zoneName(zone))
+		hint += ". In the time zone " + zoneName(zone)
 	}
 	if e.initial == "" && e.declared.Default != "" && (e.present || e.role == anAttribute) {
-		hints = append(hints, "If left blank it counts as "+e.declared.Default)
+		hint += ". If left blank it counts as " + e.declared.Default
 	}
-	return strings.Trim(strings.Join(hints, ". "), ". ")
+	return strings.TrimPrefix(hint, ". ")
 }
 
 func zoneName(zone string) string { return "UTC" + strings.TrimSuffix(zone, "Z") }
@@ -172,4 +186,13 @@ func (e *Entry) Display() string {
 		text += " " + zoneName(e.Zone())
 	}
 	return text
+}
+
+// OptionsOwner returns the entry whose list of options a Search uses: the first
+// that asked, so that the rows of a long table share one.
+func (e *Entry) OptionsOwner() *Entry {
+	if e.sheet.searches[e.value] == nil {
+		e.sheet.searches[e.value] = e
+	}
+	return e.sheet.searches[e.value]
 }

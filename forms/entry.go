@@ -76,7 +76,7 @@ func (e *Entry) Required() bool {
 		return !e.emptiable()
 	case e.Kind == Markup:
 		return e.role != theContent
-	case e.Kind != Value || e.declared.Nillable || e.value.invitesEmpty():
+	case e.Kind != Value || e.declared.Nillable || e.value.mayBeEmpty:
 		return false
 	}
 	// An empty value that came with the data may stay as it is.

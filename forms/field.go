@@ -130,7 +130,7 @@ func (f *Field) blankSize(limit int) int {
 	if rows := f.blankRows(); rows > 0 && limit > 0 {
 		size += rows * f.row.blankSize(limit/rows-1)
 	}
-	if f.content != nil {
+	if f.Kind == Group || f.Kind == Choice {
 		for _, member := range f.content.fields {
 			if size <= limit && !member.onDemand {
 				size += member.blankSize(limit - size)

@@ -221,7 +221,7 @@ func (e *Entry) loadLeaf() {
 	n := e.node()
 	switch {
 	case e.Kind == Markup && e.role == theContent:
-		e.text = n.Content()
+		e.text, e.frozen = n.Content(), e.holds((*settings).protects)
 	case e.Kind == Markup:
 		var elements []string
 		for _, element := range e.original {

@@ -62,6 +62,14 @@ func (w *writer) element(e *Entry, parent *dom.Node) *dom.Node {
 	return element
 }
 
+func newAttribute(name dom.Name, value string) *dom.Node {
+	attr := &dom.Node{Kind: dom.Attribute, Name: name, Value: value}
+	if name.Space != "" {
+		attr.Prefix = "own"
+	}
+	return attr
+}
+
 func addAttribute(element, attr *dom.Node) {
 	attr.Parent, element.Attrs = element, append(element.Attrs, attr)
 }

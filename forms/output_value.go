@@ -26,10 +26,7 @@ func (w *writer) value(e *Entry, parent *dom.Node) {
 	element := parent
 	switch e.role {
 	case anAttribute:
-		attr := &dom.Node{Kind: dom.Attribute, Name: e.declared.Name, Value: text}
-		if attr.Name.Space != "" {
-			attr.Prefix = "own"
-		}
+		attr := newAttribute(e.declared.Name, text)
 		w.owners[attr] = e
 		addAttribute(parent, attr)
 		return
@@ -59,8 +56,8 @@ func (e *Entry) lexical() (text string, isBlank bool) {
 		e.fail(err.Error())
 		return e.text, false
 	}
-	if zone := e.Zone(); !zoneSuffix.MatchString(text) {
-		text += zone
+	if zoneOf(text) == "" {
+		text += e.Zone()
 	}
 	return text, text == ""
 }

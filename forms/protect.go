@@ -35,28 +35,29 @@ type guard struct{ scope }
 // slot is the child elements or the attribute of one name.
 type slot struct {
 	*Field
-	hidden bool
-	rank   int
+	hidden  bool
+	certain bool // its parent always has it
+	rank    int
 }
 
 func (g *guard) slots(fields []*Field) []slot {
 	var slots []slot
-	var collect func(f *Field, hidden bool)
-	collect = func(f *Field, hidden bool) {
+	var collect func(f *Field, hidden, certain bool)
+	collect = func(f *Field, hidden, certain bool) {
 		hidden = hidden || g.hides(f) || f.settings.blackout
 		switch {
 		case f.Kind == List:
-			collect(f.row, hidden)
-		case f.role == anonymous && f.content != nil:
+			collect(f.row, hidden, false)
+		case f.role != anElement && f.content != nil:
 			for _, member := range f.content.fields {
-				collect(member, hidden)
+				collect(member, hidden, certain && f.Kind != Choice)
 			}
 		case f.role == anElement || f.role == anAttribute:
-			slots = append(slots, slot{f, hidden, len(slots)})
+			slots = append(slots, slot{f, hidden, certain && !f.optional, len(slots)})
 		}
 	}
 	for _, f := range fields {
-		collect(f, false)
+		collect(f, false, true)
 	}
 	return slots
 }
@@ -155,6 +156,9 @@ func (g *guard) enforce(fields []*Field, original, sent *dom.Node) error {
 		if changed && (len(was) > 0 || g.visible(s, is[0]) != "") {
 			return fault.Forbidden("%s is read-only", s.declared.Name.Local)
 		}
+		if len(was) == 0 && s.certain && s.Kind == Value {
+			was = []*dom.Node{s.blank()}
+		}
 		s.restore(sent, was, slots)
 	}
 	return nil
@@ -218,6 +222,18 @@ func (g *guard) visible(s slot, n *dom.Node) string {
 	}
 	describe(n, "")
 	return strings.Join(parts, "\x00")
+}
+
+// blank returns what a form would send for a Value that has none.
+func (s slot) blank() *dom.Node {
+	text := s.declared.Default
+	if s.value.control == Checkbox {
+		text = cmp.Or(text, "false")
+	}
+	if s.role == anAttribute {
+		return newAttribute(s.declared.Name, text)
+	}
+	return (&dom.Node{Kind: dom.Element, Name: s.declared.Name}).AppendText(text)
 }
 
 // restore puts the input's nodes in the place of those that were sent.

@@ -39,12 +39,13 @@ type Sheet struct {
 	action   action
 	focus    *Entry
 	problems []Problem
+	searches map[*valueType]*Entry
 }
 
 // Open fills the form in, and carries out the button for a row or a branch if
 // one was pressed. It fails only past MaxEntries.
 func (f *Form) Open(source Source) (*Sheet, error) {
-	s := &Sheet{Look: f.look, form: f, source: source, scope: scope{input: source.Input, now: source.Now}}
+	s := &Sheet{Look: f.look, form: f, source: source, searches: map[*valueType]*Entry{}, scope: scope{input: source.Input, now: source.Now}}
 	s.action = parseAction(source.Typed.Get(ActionName))
 	for _, p := range f.parameters {
 		element := source.Input.Child(p.name.Local)

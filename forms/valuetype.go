@@ -41,10 +41,11 @@ var yesOrNo = []Option{{"true", "Yes"}, {"false", "No"}}
 // valueType is all that a form needs to know of a simple type.
 type valueType struct {
 	*xsd.Simple
-	narrowed bool // by facets that only the form checks
-	control  Control
-	options  []Option
-	hint     string
+	narrowed   bool // by facets that only the form checks
+	control    Control
+	options    []Option
+	hint       string
+	mayBeEmpty bool // the schema says outright that no text is a value
 }
 
 func newValueType(simple *xsd.Simple, s settings) *valueType {
@@ -61,7 +62,7 @@ func newValueType(simple *xsd.Simple, s settings) *valueType {
 	var closed bool
 	v.options, closed = optionsOf(cmp.Or(v.Item, v.Simple))
 	v.control = v.chooseControl(closed, s.textarea)
-	if v.options == nil {
+	if v.mayBeEmpty = v.invitesEmpty(); v.options == nil {
 		v.hint = hintFor(v.Simple)
 	}
 	return v
@@ -126,7 +127,6 @@ func (v *valueType) acceptsEmpty() bool {
 	return v.Validate("") == nil
 }
 
-// invitesEmpty reports whether the schema says outright that no text is a value.
 func (v *valueType) invitesEmpty() bool {
 	return v.Facet("minLength") == "0" || v.Facet("length") == "0" || v.Facet("maxLength") == "0" ||
 		v.control == Checkboxes && v.acceptsEmpty() || slices.ContainsFunc(v.options, func(o Option) bool { return o.Value == "" })

@@ -107,7 +107,14 @@ func expected(t *xsd.Simple) string {
 	case t.Item != nil:
 		return "Enter values separated by spaces" + suchAs(t, "")
 	case t.Members != nil:
-		return "Enter one of the allowed values" + suchAs(t, "")
+		var kinds []string
+		for _, member := range t.Members {
+			if !member.IsPlain() {
+				return "Enter one of the allowed values" + suchAs(t, "")
+			}
+			kinds = append(kinds, strings.TrimPrefix(expected(member), "Enter "))
+		}
+		return "Enter " + strings.Join(kinds, ", or ")
 	case t.Is("duration"):
 		return "Enter a length of time, such as 2 days 4 hours"
 	case t.Is("dateTime"):

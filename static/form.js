@@ -20,7 +20,7 @@
   });
 
   if (CSS.supports("color", "attr(data-color type(<color>))")) return;
-  const properties = { color: "color", background: "background", font: "font-family", size: "font-size", width: "--field-width", panel: "--panel" };
+  const properties = { color: "--ink", background: "background", font: "font-family", size: "font-size", width: "--field-width", panel: "--panel" };
   const applyStyles = () => {
     for (const [name, property] of Object.entries(properties)) {
       for (const element of document.querySelectorAll(`.sheet[data-${name}], .sheet [data-${name}]`)) {

@@ -51,8 +51,11 @@ func builtinType(name string) *Type {
 	return known.(*Type)
 }
 
-// String returns the description of xs:string.
-func String() *Simple { return builtinType("string").Text }
+// Builtin describes one of XSD's simple types. It returns nil for any other name.
+func Builtin(name string) *Simple { return builtinType(name).Text }
+
+// Union describes the union of some types.
+func Union(members ...*Simple) *Simple { return newSimple(Simple{Members: members}) }
 
 func (r *resolver) simple(definition *dom.Node) *Simple {
 	var derivation *dom.Node
@@ -68,11 +71,11 @@ func (r *resolver) simple(definition *dom.Node) *Simple {
 	}
 	switch {
 	case len(parts) == 0 || slices.Contains(parts, nil):
-		return String()
+		return Builtin("string")
 	case derivation.Name.Local == "list":
 		return newSimple(Simple{Item: parts[0]})
 	case derivation.Name.Local == "union":
-		return newSimple(Simple{Members: parts})
+		return Union(parts...)
 	}
 	return parts[0].Restrict(facetsOf(derivation))
 }

@@ -710,7 +710,7 @@ func control(s *forms.Sheet, e *forms.Entry, hasHint bool) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			if e.Control() == forms.Search {
+			if e.Control() == forms.Search && e.OptionsOwner() == e {
 				templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 54, "<datalist id=\"")
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err

@@ -83,7 +83,7 @@ func described(e *forms.Entry, hasHint bool) attributes {
 	if e.Error != "" {
 		ids = append(ids, "e-"+ID(e))
 	}
-	return make(attributes, 0, 8).with("aria-describedby", strings.Join(ids, " ")).with("title", e.Look.Tooltip)
+	return attributes{}.with("aria-describedby", strings.Join(ids, " ")).with("title", e.Look.Tooltip)
 }
 
 func controlAttributes(s *forms.Sheet, e *forms.Entry, hasHint bool) attributes {
@@ -100,7 +100,7 @@ func inputAttributes(s *forms.Sheet, e *forms.Entry, hasHint bool) attributes {
 	a := controlAttributes(s, e, hasHint).with("type", cmp.Or(inputTypes[control], "text")).with("data-type", e.TypeName())
 	switch control {
 	case forms.Search:
-		return a.with("list", "l-"+e.Name).with("placeholder", "Type to search").with("autocomplete", "off")
+		return a.with("list", "l-"+e.OptionsOwner().Name).with("placeholder", "Type to search").with("autocomplete", "off")
 	case forms.DatePicker, forms.TimePicker, forms.DateTimePicker:
 		earliest, latest := e.Bounds()
 		a = a.with("min", earliest).with("max", latest).when("step", "1", strings.Count(e.Text(), ":") == 2)
