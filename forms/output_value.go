@@ -64,7 +64,13 @@ func (e *Entry) lexical() (text string, isBlank bool) {
 
 // keepsEmpty reports whether the data had a valid empty value that nobody touched.
 func (e *Entry) keepsEmpty() bool {
-	return e.present && !e.touched && (isNil(e.node()) || e.declared.Default != "" && e.role != anAttribute || e.value.Validate(e.node().Text()) == nil)
+	switch {
+	case !e.present || e.touched:
+		return false
+	case isNil(e.node()):
+		return e.declared.Nillable
+	}
+	return e.declared.Default != "" && e.role != anAttribute || e.value.Validate(e.node().Text()) == nil
 }
 
 // isLeftOut reports whether a blank Value is absent rather than empty. A whole

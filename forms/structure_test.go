@@ -83,6 +83,13 @@ func TestADefaultStandsInForAnEmptyInput(t *testing.T) {
 	expect(t, v.post().result(), "<to>"+address.Default+"</to><note>this &amp; that</note>")
 }
 
+func TestOptionalVariablesTellUntouchedFromCleared(t *testing.T) {
+	optional := func(name, typeName string) forms.Parameter { return param(name, typeName, "optional", "true") }
+	f := compile(t, orderSchema, optional("null", "string"), optional("none", "int"), optional("text", "string"), optional("flag", "boolean"))
+	v := open(t, f, data(t, `<null `+xsi+` xsi:nil="true"/><none/><text>x</text><flag>true</flag>`))
+	expect(t, v.post("text", "", "flag", "false").result(), "<text/><flag>false</flag>")
+}
+
 func TestATimerExpiryIsCheckedWhereItIsTyped(t *testing.T) {
 	v := open(t, compile(t, orderSchema, param("t", "YTimerType")), data(t, "<t><trigger>OnEnabled</trigger><expiry/></t>"))
 	for _, mistake := range []string{"", "P10S", "TP10S", "10"} {

@@ -12,6 +12,7 @@ import (
 	"testing"
 
 	"github.com/a-h/templ"
+	"github.com/chromedp/chromedp"
 
 	"ketch/forms"
 	"ketch/internal/dom"
@@ -139,7 +140,8 @@ func TestRowsChoicesAndErrorsInABrowser(t *testing.T) {
 func TestUploadInABrowser(t *testing.T) {
 	file := filepath.Join(t.TempDir(), "quote.txt")
 	check(t, os.WriteFile(file, []byte("12"), 0o600))
-	openTab(t).Go("/").Choose("Quote", file).Has("Remove").Press("Approve").Has("<quote><id>1</id><name>quote.txt</name></quote>")
+	openTab(t).Go("/").Await(chromedp.SetUploadFiles(chromedp.JSPath(`document.getElementById("f-quote")`), []string{file})).
+		Has("quote.txt").Press("Approve").Has("<quote><id>1</id><name>quote.txt</name></quote>")
 }
 
 func TestABrowserNeedsNoScript(t *testing.T) {
