@@ -6,10 +6,14 @@ package cases
 import (
 	"context"
 	"errors"
+	"time"
 
 	"ketch/engine"
+	"ketch/engine/model"
+	"ketch/forms"
 	"ketch/internal/clock"
 	"ketch/internal/fault"
+	"ketch/internal/memo"
 	"ketch/internal/outbox"
 	"ketch/internal/store"
 	"ketch/resource"
@@ -34,11 +38,21 @@ type Service struct {
 	engine *engine.Engine
 	work   *resource.Service
 	org    *org.Directory
+
+	verified *memo.Cache[int64, []model.Message] // by upload
+	forms    *memo.Cache[*model.Variable, *forms.Form]
 }
 
-// New returns the service.
+// New returns a service that keeps the search index up with the engine's commands.
 func New(config Config) *Service {
-	return &Service{config.DB, config.Clock, config.Outbox, config.Engine, config.Work, config.Org}
+	const cachedUploads, cachedForms = 64, 512
+	s := &Service{
+		db: config.DB, clock: config.Clock, outbox: config.Outbox, engine: config.Engine, work: config.Work, org: config.Org,
+		verified: memo.New[int64, []model.Message](cachedUploads), forms: memo.New[*model.Variable, *forms.Form](cachedForms),
+	}
+	s.engine.Observe(s.index)
+	s.outbox.Register(bulkKind, outbox.Handler{Handle: s.advanceBulk, Attempts: 5, Timeout: 10 * time.Minute})
+	return s
 }
 
 // Sight is how much of a case someone may see.
@@ -56,6 +70,9 @@ const (
 
 // open returns a case with what the actor may see of it. To anyone else it does not exist.
 func (s *Service) open(ctx context.Context, by org.Actor, id engine.CaseID) (engine.Case, Sight, error) {
+	if err := by.RequireSignedIn(); err != nil {
+		return engine.Case{}, 0, err
+	}
 	c, err := s.engine.Case(ctx, id)
 	switch {
 	case errors.Is(err, fault.ErrNotFound):

@@ -36,11 +36,17 @@ func (s *Service) Get(ctx context.Context, by org.Actor, id engine.CaseID) (*Det
 	if d.Summary, err = s.summarise(ctx, by, d.Case); err != nil || sight < Request {
 		return d, err
 	}
-	launch, err := s.engine.History(ctx, id, engine.HistoryFilter{Kinds: []engine.EntryKind{engine.CaseLaunched}}, 1)
-	if len(launch) > 0 && launch[0].Text != "" {
-		d.Input, err = dom.Parse(launch[0].Text)
-	}
+	d.Input, err = s.input(ctx, id)
 	return d, err
+}
+
+// input returns what a case was launched with; nil for nothing.
+func (s *Service) input(ctx context.Context, id engine.CaseID) (*dom.Node, error) {
+	launch, err := s.engine.History(ctx, id, engine.HistoryFilter{Kinds: []engine.EntryKind{engine.CaseLaunched}}, 1)
+	if len(launch) == 0 || launch[0].Text == "" {
+		return nil, err
+	}
+	return dom.Parse(launch[0].Text)
 }
 
 func (d *Detail) read(tx *engine.Tx) (err error) {

@@ -1,6 +1,7 @@
 package cases
 
 import (
+	"cmp"
 	"context"
 
 	"ketch/engine"
@@ -8,7 +9,12 @@ import (
 	"ketch/resource/org"
 )
 
-const defaultPageSize = 50
+const (
+	defaultPageSize = 50
+	largestPage     = 1000
+)
+
+func pageSize(asked int) int { return min(cmp.Or(max(asked, 0), defaultPageSize), largestPage) }
 
 // Summary is a case as a list shows it.
 type Summary struct {
@@ -18,6 +24,8 @@ type Summary struct {
 	Launcher       string
 	// Items are where it stands and with whom, in outline.
 	Items []resource.Row
+	// About are values that say what it is about. Only Search gives them.
+	About []Value
 }
 
 // Page is a stretch of cases, the newest first.
@@ -42,9 +50,7 @@ func (s *Service) Requests(ctx context.Context, by org.Actor, filter engine.Case
 }
 
 func (s *Service) list(ctx context.Context, by org.Actor, filter engine.CaseFilter, limit int) (page Page, err error) {
-	if limit <= 0 {
-		limit = defaultPageSize
-	}
+	limit = pageSize(limit)
 	found, err := s.engine.Cases(ctx, filter, limit+1)
 	if err != nil {
 		return page, err
@@ -52,14 +58,18 @@ func (s *Service) list(ctx context.Context, by org.Actor, filter engine.CaseFilt
 	if len(found) > limit {
 		found, page.Before = found[:limit], found[limit-1].ID
 	}
-	for _, c := range found {
-		summary, err := s.summarise(ctx, by, c)
-		if err != nil {
-			return page, err
+	page.Cases, err = s.summariseAll(ctx, by, found)
+	return page, err
+}
+
+func (s *Service) summariseAll(ctx context.Context, by org.Actor, found []engine.Case) (summaries []Summary, err error) {
+	summaries = make([]Summary, len(found))
+	for i, c := range found {
+		if summaries[i], err = s.summarise(ctx, by, c); err != nil {
+			return nil, err
 		}
-		page.Cases = append(page.Cases, summary)
 	}
-	return page, nil
+	return summaries, nil
 }
 
 func (s *Service) summarise(ctx context.Context, by org.Actor, c engine.Case) (Summary, error) {

@@ -40,10 +40,12 @@ func (s *Service) SetVariables(ctx context.Context, by org.Actor, id engine.Case
 	if err := by.RequireAdmin("change a case's data"); err != nil {
 		return err
 	}
-	return s.Direct(ctx, by, id, func(tx *engine.Tx) error {
-		tx.Record(engine.Entry{Kind: CaseEdited})
-		return tx.SetVariables(tx.Root(), values)
-	})
+	return s.Direct(ctx, by, id, func(tx *engine.Tx) error { return edit(tx, tx.Root(), values...) })
+}
+
+func edit(tx *engine.Tx, scope engine.Key, values ...*dom.Node) error {
+	tx.Record(engine.Entry{Kind: CaseEdited})
+	return tx.SetVariables(scope, values)
 }
 
 // SignalExecution completes the node that an execution waits in, whether or not anyone has started it.

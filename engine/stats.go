@@ -1,0 +1,107 @@
+package engine
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"time"
+
+	"ketch/engine/kernel"
+	"ketch/engine/model"
+	"ketch/internal/store"
+)
+
+// Milestone is a launch, a change of a case's status or the completion of a work item.
+type Milestone struct {
+	ID              Key
+	At              store.Time
+	Kind            EntryKind
+	SpecificationID SpecID
+	Status          kernel.CaseStatus // of a change of status
+	// The rest is of a completion.
+	Task           model.TaskRef
+	Waited, Worked time.Duration
+}
+
+// Milestones lists up to limit milestones of all cases in order of time, from the one after a given one until just before a time.
+func (e *Engine) Milestones(ctx context.Context, after Milestone, until store.Time, limit int) ([]Milestone, error) {
+	type row struct {
+		Milestone
+		run string
+	}
+	// The kinds are spelt out, so that the planner can tell that the partial index holds them.
+	rows, err := store.ScanRows(e.db.Read(ctx).Raw(fmt.Sprintf(`SELECT id, at, kind, CASE kind WHEN 'case.status' THEN text ELSE '' END,
+		coalesce((SELECT specification_id FROM cases WHERE cases.id = h.id >> %d), 0), coalesce((SELECT state FROM runs WHERE runs.id = h.item), '{}')
+		FROM history h WHERE kind IN ('case.launched', 'case.status', 'item.completed') AND (at, id) > (?, ?) AND at < ? ORDER BY at, id LIMIT ?`, localBits),
+		after.At, after.ID, until, limit), func(r *row) []any { return []any{&r.ID, &r.At, &r.Kind, &r.Status, &r.SpecificationID, &r.run} })
+	if err != nil {
+		return nil, err
+	}
+	milestones := make([]Milestone, len(rows))
+	for i, r := range rows {
+		run, err := decode[kernel.Run](storedRecord{r.ID, r.run})
+		if err != nil {
+			return nil, err
+		}
+		started := cmp.Or(run.StartedAt, run.ClosedAt)
+		r.Task, r.Waited, r.Worked = run.Task, started.Sub(run.EnabledAt), run.ClosedAt.Sub(started)
+		milestones[i] = r.Milestone
+	}
+	return milestones, nil
+}
+
+// WaitingRuns lists up to limit live runs of a version's open cases, from its newest cases of each status.
+func (e *Engine) WaitingRuns(ctx context.Context, spec SpecID, limit int) (all []Item, err error) {
+	for _, status := range OpenStatuses {
+		// SQLite keeps the order of a CROSS JOIN. PostgreSQL has no other way to join on a range.
+		runs, err := e.findRuns(ctx, fmt.Sprintf(`SELECT r.id, r.state, c.specification_id
+			FROM (SELECT id, specification_id FROM cases WHERE specification_id = ? AND status = ? ORDER BY id DESC LIMIT ?) c
+			CROSS JOIN runs r WHERE r.live AND r.net BETWEEN c.id << %d AND (c.id << %[1]d) + %d LIMIT ?`, localBits, localMask),
+			spec, status, limit-len(all), limit-len(all))
+		if all = append(all, runs...); err != nil {
+			return nil, err
+		}
+	}
+	return all, nil
+}
+
+// LateRuns lists the live runs that are past a deadline, fired or not. It looks
+// at the latest limit deadlines of each of those two kinds, and reports whether there were more.
+func (e *Engine) LateRuns(ctx context.Context, limit int) (late []Item, more bool, err error) {
+	var owners []Key
+	for _, status := range []kernel.TimerStatus{kernel.TimerPending, kernel.TimerFired} {
+		var some []Key
+		err := e.db.Read(ctx).Raw("SELECT owner FROM timers WHERE status = ? AND due < ? ORDER BY due DESC LIMIT ?",
+			status, store.At(e.clock.Now()), limit).Scan(&some).Error
+		if err != nil {
+			return nil, false, err
+		}
+		owners, more = append(owners, some...), more || len(some) == limit
+	}
+	if len(owners) == 0 {
+		return nil, false, nil
+	}
+	late, err = e.findRuns(ctx, fmt.Sprintf(`SELECT id, state, (SELECT specification_id FROM cases WHERE cases.id = runs.id >> %d)
+		FROM runs WHERE id IN ? AND CAST(live AS INTEGER) = 1`, localBits), owners) // the cast keeps the planner off the index of all live runs
+	return late, more, err
+}
+
+func (e *Engine) findRuns(ctx context.Context, query string, args ...any) ([]Item, error) {
+	type row struct {
+		storedRecord
+		specification SpecID
+	}
+	rows, err := store.ScanRows(e.db.Read(ctx).Raw(query, args...), func(r *row) []any { return []any{&r.ID, &r.State, &r.specification} })
+	if err != nil {
+		return nil, err
+	}
+	runs := make([]Item, len(rows))
+	for i, r := range rows {
+		run, err := decode[kernel.Run](r.storedRecord)
+		if err != nil {
+			return nil, err
+		}
+		runs[i] = Item{r.ID, r.specification, run}
+	}
+	return runs, nil
+}

@@ -1,0 +1,155 @@
+package cases
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"ketch/engine"
+	"ketch/engine/kernel"
+	"ketch/internal/fault"
+	"ketch/resource"
+	"ketch/resource/cache"
+	"ketch/resource/org"
+)
+
+// previewReach is how many cases a preview looks through before it says "at least".
+const previewReach = 10_000
+
+// Action is something that can be done to many cases at once.
+type Action string
+
+// The actions.
+const (
+	SuspendCases Action = "suspend"
+	ResumeCases  Action = "resume"
+	CancelCases  Action = "cancel"
+	ReassignWork Action = "reassign"
+)
+
+// appliesTo holds the statuses of the cases that each action changes.
+var appliesTo = map[Action][]kernel.CaseStatus{
+	SuspendCases: {kernel.CaseRunning},
+	ResumeCases:  {kernel.CaseSuspended},
+	CancelCases:  engine.OpenStatuses,
+	ReassignWork: engine.OpenStatuses,
+}
+
+// Order is an action on the cases of a query.
+type Order struct {
+	Action Action `json:"action"`
+	Query  Query  `json:"query"`
+	// From and To are for ReassignWork. Without From, it moves every item that is for a person, held or not.
+	From org.ID `json:"from,omitempty"`
+	To   org.ID `json:"to,omitempty"`
+}
+
+func (o Order) permit(by org.Actor) error {
+	switch {
+	case appliesTo[o.Action] == nil:
+		return fault.Invalid("%q is not an action; use %s, %s, %s or %s", o.Action, SuspendCases, ResumeCases, CancelCases, ReassignWork)
+	case o.Action != ReassignWork:
+		return resource.RequireCaseManager(by, string(o.Action)+" cases")
+	}
+	if err := by.RequireAdmin("reassign work"); err != nil || o.To != "" && o.To != o.From {
+		return err
+	}
+	return fault.Invalid("choose someone else to get the work")
+}
+
+// Preview is how much an order would change.
+type Preview struct {
+	Cases int
+	Items int // for ReassignWork
+	// AtLeast tells that counting stopped before the end.
+	AtLeast bool
+	// Before, as the order's Query.Before, keeps out the cases that are launched after the preview.
+	Before engine.CaseID
+}
+
+// Preview counts what an order would change, and changes nothing.
+func (s *Service) Preview(ctx context.Context, by org.Actor, o Order) (p Preview, err error) {
+	if err := o.permit(by); err != nil {
+		return p, err
+	}
+	f, err := s.findTargets(ctx, o)
+	if err != nil {
+		return p, err
+	}
+	p.Before = max(f.before, 1)
+	for looked := 0; looked < previewReach && !f.done(); looked += searchStep {
+		targets, err := f.targets(ctx, o, searchStep)
+		if err != nil {
+			return p, err
+		}
+		for _, target := range targets {
+			p.Cases, p.Items = p.Cases+1, p.Items+len(target.items)
+		}
+	}
+	p.AtLeast = !f.done()
+	return p, nil
+}
+
+// target is a case that an order changes, with the items that it reassigns there.
+type target struct {
+	id    engine.CaseID
+	items []engine.Key
+}
+
+func (s *Service) findTargets(ctx context.Context, o Order) (*finder, error) {
+	q := o.Query
+	q.Statuses = slices.DeleteFunc(slices.Clone(appliesTo[o.Action]), func(status kernel.CaseStatus) bool {
+		return len(o.Query.Statuses) > 0 && !slices.Contains(o.Query.Statuses, status)
+	})
+	if len(q.Statuses) == 0 {
+		q.Before = 1
+	}
+	if o.Action == ReassignWork && q.Person == "" {
+		q.Person = o.From
+	}
+	return s.find(ctx, q)
+}
+
+func (f *finder) targets(ctx context.Context, o Order, step int) (targets []target, err error) {
+	found, err := f.next(ctx, step)
+	if err != nil {
+		return nil, err
+	}
+	items := map[engine.CaseID][]engine.Key{}
+	if o.Action == ReassignWork {
+		if items, err = f.itemsToMove(ctx, o, idsOf(found)); err != nil {
+			return nil, err
+		}
+	}
+	for _, c := range found {
+		if o.Action != ReassignWork || items[c.ID] != nil {
+			targets = append(targets, target{c.ID, items[c.ID]})
+		}
+	}
+	return targets, nil
+}
+
+func (s *Service) itemsToMove(ctx context.Context, o Order, ids []engine.CaseID) (map[engine.CaseID][]engine.Key, error) {
+	const casesPerQuery = 100
+	items := map[engine.CaseID][]engine.Key{}
+	for chunk := range slices.Chunk(ids, casesPerQuery) {
+		var bounds []any
+		for _, id := range chunk {
+			first, last := id.Keys()
+			bounds = append(bounds, first, last)
+		}
+		query := s.db.Read(ctx).Table("work_items").Where(strings.Repeat(" OR id BETWEEN ? AND ?", len(chunk))[len(" OR "):], bounds...).
+			Where("status NOT IN ? AND holder <> ?", []cache.Status{cache.Automated, cache.External}, o.To)
+		if o.From != "" {
+			query = query.Where("holder = ?", o.From)
+		}
+		var keys []engine.Key
+		if err := query.Pluck("id", &keys).Error; err != nil {
+			return nil, err
+		}
+		for _, key := range keys {
+			items[key.Case()] = append(items[key.Case()], key)
+		}
+	}
+	return items, nil
+}

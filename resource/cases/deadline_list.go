@@ -1,0 +1,85 @@
+package cases
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"time"
+
+	"ketch/engine"
+	"ketch/engine/kernel"
+	"ketch/internal/fault"
+	"ketch/internal/store"
+	"ketch/resource"
+	"ketch/resource/org"
+)
+
+const mostCaseDeadlines = 1000
+
+// DeadlineView selects deadlines by how they stand.
+type DeadlineView string
+
+// The views. Deadlines of suspended cases are in neither of the first two.
+const (
+	Coming  DeadlineView = "coming"
+	Overdue DeadlineView = "overdue" // due, and waiting for a check
+	Fired   DeadlineView = "fired"
+)
+
+// Deadline is a timer of any kind, with its place.
+type Deadline struct {
+	engine.Deadline
+	Place Place
+}
+
+// Deadlines lists a page of deadlines, those nearest to now first, and the cursor of the next page.
+func (s *Service) Deadlines(ctx context.Context, by org.Actor, view DeadlineView, after string, limit int) (page []Deadline, next string, err error) {
+	if err := resource.RequireCaseManager(by, "list deadlines"); err != nil {
+		return nil, "", err
+	}
+	now := store.At(s.clock.Now())
+	filter, known := map[DeadlineView]engine.DeadlineFilter{
+		Coming:  {Status: kernel.TimerPending, From: now + 1},
+		Overdue: {Status: kernel.TimerPending, From: -store.Never, To: now, LatestFirst: true},
+		Fired:   {Status: kernel.TimerFired, From: -store.Never, LatestFirst: true},
+	}[view]
+	if !known {
+		return nil, "", fault.Invalid("%q is not a list of deadlines; use %s, %s or %s", view, Coming, Overdue, Fired)
+	}
+	var due, key int64
+	if _, err := fmt.Sscanf(after, "%d.%d", &due, &key); err == nil {
+		filter.After = &engine.Deadline{Key: engine.Key(key), Timer: &kernel.Timer{Due: time.UnixMilli(due)}}
+	}
+	limit = pageSize(limit)
+	found, err := s.engine.Deadlines(ctx, filter, limit+1)
+	if err != nil {
+		return nil, "", err
+	}
+	if len(found) > limit {
+		found, next = found[:limit], fmt.Sprintf("%d.%d", found[limit-1].Due.UnixMilli(), int64(found[limit-1].Key))
+	}
+	page, err = s.locateDeadlines(ctx, found)
+	return page, next, err
+}
+
+// CaseDeadlines lists the deadlines of a case: those still to come, and then the rest, each by due time.
+func (s *Service) CaseDeadlines(ctx context.Context, by org.Actor, id engine.CaseID) ([]Deadline, error) {
+	if err := resource.RequireCaseManager(by, "list deadlines"); err != nil {
+		return nil, err
+	}
+	found, err := s.engine.CaseDeadlines(ctx, id, mostCaseDeadlines)
+	if err != nil {
+		return nil, err
+	}
+	slices.SortStableFunc(found, func(a, b engine.Deadline) int { return a.Due.Compare(b.Due) })
+	past := slices.IndexFunc(found, func(d engine.Deadline) bool { return d.Status == kernel.TimerPending })
+	return s.locateDeadlines(ctx, slices.Concat(found[max(past, 0):], found[:max(past, 0)]))
+}
+
+func (s *Service) locateDeadlines(ctx context.Context, found []engine.Deadline) ([]Deadline, error) {
+	deadlines := make([]Deadline, len(found))
+	for i, deadline := range found {
+		deadlines[i] = Deadline{deadline, Place{Task: deadline.Task}}
+	}
+	return deadlines, locate(ctx, s, deadlines, func(d *Deadline) (engine.CaseID, *Place) { return d.Key.Case(), &d.Place })
+}

@@ -1,0 +1,105 @@
+package cases
+
+import (
+	"context"
+
+	"ketch/engine"
+	"ketch/engine/kernel"
+	"ketch/resource/org"
+)
+
+// mostExecutions bounds a tree, which a task with thousands of instances would make unreadable.
+const mostExecutions = 200
+
+// Execution is a net instance, or a branch that waits in a task, with what its scope holds.
+type Execution struct {
+	Key    engine.Key
+	Name   string
+	Status string
+	IsNet  bool
+	// ActivityInstance is the scope of a branch, if it has one.
+	ActivityInstance engine.Key
+	Variables        []Variable
+	Timers           []*kernel.Timer
+	Children         []*Execution
+	Omitted          int // children that are past the tree's limit
+}
+
+// Scope returns the key under which the execution's own variables are kept; 0 if it can have none.
+func (e *Execution) Scope() engine.Key {
+	if e.IsNet {
+		return e.Key
+	}
+	return e.ActivityInstance
+}
+
+// Executions returns the tree of a case's executions.
+func (s *Service) Executions(ctx context.Context, by org.Actor, id engine.CaseID) (root *Execution, err error) {
+	err = s.manage(ctx, by, id, "see a case's executions", func(tx *engine.Tx) error {
+		runs, err := tx.LiveRuns()
+		if err != nil {
+			return err
+		}
+		t := tree{Service: s, tx: tx, runs: map[kernel.ID][]*kernel.Run{}, room: mostExecutions}
+		for _, run := range runs {
+			t.runs[run.Net] = append(t.runs[run.Net], run)
+		}
+		root, err = t.net(kernel.Root)
+		return err
+	})
+	return root, err
+}
+
+type tree struct {
+	*Service
+	tx   *engine.Tx
+	runs map[kernel.ID][]*kernel.Run // by net instance
+	room int
+}
+
+func (t *tree) net(id kernel.ID) (*Execution, error) {
+	key := t.tx.Case().ID.Key(id)
+	instance, err := t.tx.Net(key)
+	if err != nil {
+		return nil, err
+	}
+	e := &Execution{Key: key, Name: t.tx.Process().Net(instance.Net).Name, Status: string(instance.Status), IsNet: true}
+	for _, run := range t.runs[id] {
+		if t.room--; t.room < 0 {
+			e.Omitted++
+			continue
+		}
+		child, err := t.run(run)
+		if err != nil {
+			return nil, err
+		}
+		e.Children = append(e.Children, child)
+	}
+	return e, t.fill(e, true)
+}
+
+func (t *tree) run(run *kernel.Run) (*Execution, error) {
+	id := t.tx.Case().ID
+	e := &Execution{Key: id.Key(run.ID), Name: taskName(t.tx.Process(), run.Task), Status: string(run.Status), ActivityInstance: id.Key(run.Activity)}
+	if run.Subnet != 0 {
+		subnet, err := t.net(run.Subnet)
+		if err != nil {
+			return nil, err
+		}
+		e.Children = []*Execution{subnet}
+	}
+	return e, t.fill(e, run.Timed || run.Activity != 0)
+}
+
+func (t *tree) fill(e *Execution, timed bool) (err error) {
+	if timed {
+		if e.Timers, err = t.tx.Timers(e.Key); err != nil {
+			return err
+		}
+	}
+	if e.Scope() == 0 {
+		return nil
+	}
+	e.Variables, err = t.variables(t.tx, e.Scope())
+	return err
+}

@@ -1,0 +1,56 @@
+package cases
+
+import (
+	"bufio"
+	"cmp"
+	"encoding/csv"
+	"strings"
+
+	"ketch/engine"
+	"ketch/engine/model"
+)
+
+// exportTime is a time in UTC with milliseconds, as both formats have it.
+const exportTime = "2006-01-02T15:04:05.000Z07:00"
+
+// csvWriter writes one row for each entry.
+type csvWriter struct {
+	out     *bufio.Writer
+	rows    *csv.Writer
+	process *model.Process
+}
+
+func newCSVWriter(out *bufio.Writer) *csvWriter {
+	rows := csv.NewWriter(out) // it shares a buffer that is large enough, and with it any error
+	rows.UseCRLF = true
+	return &csvWriter{out: out, rows: rows}
+}
+
+func (w *csvWriter) begin() {
+	_, _ = w.out.WriteRune('\ufeff') // without it, Excel does not read UTF-8
+	w.row("case", "process", "version", "time", "event", "task", "task id", "item", "actor", "via", "for", "subject", "detail")
+}
+
+func (w *csvWriter) beginCase(_ engine.Case, process *model.Process) { w.process = process }
+
+func (w *csvWriter) event(e Event) {
+	var item string
+	if e.Item != 0 && e.Task != "" {
+		item = "item " + e.Item.String() // a spreadsheet would read 7-3 as a date
+	}
+	w.row(e.ID.Case().String(), w.process.Name, w.process.Key.Version, e.At.Time().Format(exportTime), string(e.Kind),
+		e.TaskName, e.Task, item, e.ActorName, e.ViaName, e.ForName, cmp.Or(e.SubjectName, e.Subject), e.Text)
+}
+
+func (*csvWriter) endCase() {}
+func (w *csvWriter) end()   { w.rows.Flush() }
+
+// row puts an apostrophe before each cell that a spreadsheet would take for a formula.
+func (w *csvWriter) row(cells ...string) {
+	for i, cell := range cells {
+		if start := strings.TrimLeft(cell, " \t\r\n"); start != "" && strings.ContainsRune("=+-@", rune(start[0])) {
+			cells[i] = "'" + cell
+		}
+	}
+	_ = w.rows.Write(cells)
+}

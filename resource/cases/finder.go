@@ -1,0 +1,171 @@
+package cases
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"strings"
+	"time"
+	"unicode/utf8"
+
+	"ketch/engine"
+	"ketch/engine/kernel"
+	"ketch/internal/fault"
+	"ketch/internal/store"
+	"ketch/resource/org"
+)
+
+const (
+	mostTerms      = 40
+	shortestPrefix = 3
+)
+
+// Query selects cases, running or finished. Each zero field selects all.
+type Query struct {
+	// Text is words that the data must all have, in any letter case; "lap*" is a word's beginning, and "#7" is case 7 alone.
+	Text          string              `json:"text,omitempty"`
+	Specification engine.SpecID       `json:"specification,omitempty"`
+	Statuses      []kernel.CaseStatus `json:"statuses,omitempty"`
+	// Person launched the case or has held one of its items.
+	Person org.ID `json:"person,omitempty"`
+	// From and Until bound the time of the launch, which is before Until.
+	From  time.Time `json:"from,omitzero"`
+	Until time.Time `json:"until,omitzero"`
+	// Before leaves out the cases from this number on.
+	Before engine.CaseID `json:"before,omitempty"`
+}
+
+// namedCase returns the case whose number the text is, and whether it means nothing else.
+func (q Query) namedCase() (id engine.CaseID, only bool) {
+	number, only := strings.CutPrefix(strings.TrimSpace(q.Text), "#")
+	id, err := engine.ParseCaseID(number)
+	return id, only && err == nil
+}
+
+func (q Query) terms() (terms []string, err error) {
+	for typed := range strings.FieldsSeq(q.Text) {
+		words := slices.Collect(wordsOf(typed))
+		if last := len(words) - 1; last >= 0 && strings.HasSuffix(typed, "*") {
+			if utf8.RuneCountInString(words[last]) < shortestPrefix {
+				return nil, fault.Invalid("put at least %d letters before the * of %q", shortestPrefix, typed)
+			}
+			words[last] += "*"
+		}
+		if terms = append(terms, words...); len(terms) > mostTerms {
+			return nil, fault.Limit("a search may have up to %d words", mostTerms)
+		}
+	}
+	if len(terms) == 0 && strings.TrimSpace(q.Text) != "" {
+		return nil, fault.Invalid("a search needs a letter or a digit")
+	}
+	return terms, nil
+}
+
+func (q Query) admits(c engine.Case) bool {
+	return (q.Specification == 0 || c.SpecificationID == q.Specification) &&
+		(len(q.Statuses) == 0 || slices.Contains(q.Statuses, c.Status)) &&
+		c.LaunchedAt >= store.At(q.From) && c.LaunchedAt < store.DueAt(q.Until)
+}
+
+// finder goes through the cases of a query, the newest first. It follows the
+// index of the query's most telling part, and tests those cases for the rest.
+type finder struct {
+	*Service
+	query Query
+	terms []string
+	// What is left to look at is from first until just before before.
+	first, before engine.CaseID
+}
+
+func (s *Service) find(ctx context.Context, q Query) (*finder, error) {
+	terms, err := q.terms()
+	if err != nil {
+		return nil, err
+	}
+	first, last, err := s.engine.LaunchedBetween(ctx, store.At(q.From), store.DueAt(q.Until))
+	if id, only := q.namedCase(); only {
+		first, last, terms = id, min(id, last), nil
+	}
+	return &finder{s, q, terms, max(first, 1), min(last+1, cmp.Or(q.Before, last+1))}, err
+}
+
+func (f *finder) done() bool { return f.before <= f.first }
+
+// next looks at up to step more cases, and returns those that match.
+func (f *finder) next(ctx context.Context, step int) ([]engine.Case, error) {
+	if f.done() {
+		return nil, nil
+	}
+	filter := engine.CaseFilter{Specification: f.query.Specification, Statuses: f.query.Statuses, Before: f.before}
+	indexed := len(f.terms) > 0 || f.query.Person != ""
+	if indexed {
+		ids, err := f.candidates(ctx, step)
+		if len(ids) == 0 {
+			return nil, err
+		}
+		filter = engine.CaseFilter{IDs: ids}
+	}
+	found, err := f.engine.Cases(ctx, filter, step)
+	if err != nil {
+		return nil, err
+	}
+	if !indexed {
+		f.pass(idsOf(found), step)
+	}
+	found = slices.DeleteFunc(found, func(c engine.Case) bool { return c.ID < f.first || !f.query.admits(c) })
+	if len(f.terms) > 0 && f.query.Person != "" {
+		return f.involving(ctx, found)
+	}
+	return found, nil
+}
+
+// pass moves on past the answer to a request for step cases.
+func (f *finder) pass(ids []engine.CaseID, step int) {
+	if f.before = 0; len(ids) >= step {
+		f.before = ids[len(ids)-1]
+	}
+}
+
+func (f *finder) candidates(ctx context.Context, step int) (ids []engine.CaseID, err error) {
+	if len(f.terms) > 0 {
+		var keys []engine.Key
+		below, _ := f.before.Keys()
+		keys, err = f.withWords(ctx, f.terms, below, step)
+		for _, key := range keys {
+			ids = append(ids, key.Case())
+		}
+	} else {
+		ids, err = f.casesOfPerson(ctx, step)
+	}
+	f.pass(ids, step)
+	return slices.Compact(ids), err
+}
+
+func (f *finder) casesOfPerson(ctx context.Context, step int) (ids []engine.CaseID, err error) {
+	launched, err := f.engine.Cases(ctx, engine.CaseFilter{LaunchedBy: string(f.query.Person), Before: f.before}, step)
+	if err != nil {
+		return nil, err
+	}
+	err = f.db.Read(ctx).Raw("SELECT case_id FROM case_workers WHERE participant = ? AND case_id < ? ORDER BY case_id DESC LIMIT ?",
+		f.query.Person, f.before, step).Scan(&ids).Error
+	ids = append(ids, idsOf(launched)...)
+	slices.SortFunc(ids, func(a, b engine.CaseID) int { return cmp.Compare(b, a) })
+	ids = slices.Compact(ids)
+	return ids[:min(len(ids), step)], err
+}
+
+func (f *finder) involving(ctx context.Context, found []engine.Case) ([]engine.Case, error) {
+	var worked []engine.CaseID
+	err := f.db.Read(ctx).Raw("SELECT case_id FROM case_workers WHERE participant = ? AND case_id IN ?", f.query.Person, idsOf(found)).Scan(&worked).Error
+	return slices.DeleteFunc(found, func(c engine.Case) bool {
+		return c.LaunchedBy != string(f.query.Person) && !slices.Contains(worked, c.ID)
+	}), err
+}
+
+func idsOf(cases []engine.Case) []engine.CaseID {
+	ids := make([]engine.CaseID, len(cases))
+	for i, c := range cases {
+		ids[i] = c.ID
+	}
+	return ids
+}

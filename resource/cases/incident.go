@@ -1,0 +1,127 @@
+package cases
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"ketch/engine"
+	"ketch/engine/kernel"
+	"ketch/internal/fault"
+	"ketch/internal/outbox"
+	"ketch/internal/store"
+	"ketch/resource"
+	"ketch/resource/cache"
+	"ketch/resource/org"
+)
+
+// MostIncidents is how many incidents of each of the two sorts are listed at once.
+const MostIncidents = 200
+
+// Incident is something that Ketch has failed at for good, and that waits for an administrator.
+type Incident struct {
+	Case engine.CaseID // 0 if it belongs to none
+	Place
+	// Message is the codelet, mail or call that failed, and Kind which of them. For a deadline both are zero.
+	Message  int64
+	Kind     outbox.Kind
+	Attempts int
+	// Owner is the work item, or for a deadline any execution.
+	Owner    engine.Key
+	Deadline string
+	Problem  string
+	// Automated tells that the owner waits for this alone, so it can be done by hand but not dismissed.
+	Automated bool
+}
+
+// Incidents lists those of a case or, with 0, of the whole server.
+func (s *Service) Incidents(ctx context.Context, by org.Actor, id engine.CaseID) ([]Incident, error) {
+	if err := resource.RequireCaseManager(by, "see incidents"); err != nil {
+		return nil, err
+	}
+	incidents, err := s.failedMessages(ctx, id)
+	if err != nil {
+		return nil, err
+	}
+	var timers []engine.Deadline
+	if id == 0 {
+		timers, err = s.engine.Deadlines(ctx, engine.DeadlineFilter{Status: kernel.TimerFailed}, MostIncidents)
+	} else {
+		timers, err = s.engine.CaseDeadlines(ctx, id, mostCaseDeadlines)
+	}
+	for _, timer := range timers {
+		if timer.Status == kernel.TimerFailed {
+			incidents = append(incidents, Incident{
+				Case: timer.Key.Case(), Place: Place{Task: timer.Task}, Owner: timer.OwnerKey(), Deadline: timer.Name, Problem: timer.Problem,
+			})
+		}
+	}
+	if err != nil {
+		return nil, err
+	}
+	slices.SortStableFunc(incidents, func(a, b Incident) int { return cmp.Compare(b.Case, a.Case) })
+	return incidents, locate(ctx, s, incidents, func(i *Incident) (engine.CaseID, *Place) { return i.Case, &i.Place })
+}
+
+func (s *Service) failedMessages(ctx context.Context, id engine.CaseID) ([]Incident, error) {
+	messages, err := s.outbox.Failed(ctx, int64(id), MostIncidents)
+	if len(messages) == 0 {
+		return nil, err
+	}
+	keys := make([]int64, len(messages))
+	for i, m := range messages {
+		keys[i] = m.ItemID
+	}
+	var items []struct {
+		ID        int64
+		Net, Task string
+		Status    cache.Status
+	}
+	err = s.db.Read(ctx).Raw("SELECT id, net, task, status FROM work_items WHERE id IN ?", keys).Scan(&items).Error
+	incidents := make([]Incident, len(messages))
+	for i, m := range messages {
+		incident := Incident{Case: engine.CaseID(m.CaseID), Message: m.ID, Kind: m.Kind, Attempts: m.Attempts, Owner: engine.Key(m.ItemID), Problem: m.Problem}
+		for _, item := range items {
+			if item.ID == m.ItemID {
+				incident.Task.Net, incident.Task.Task, incident.Automated = item.Net, item.Task, item.Status == cache.Automated
+			}
+		}
+		incidents[i] = incident
+	}
+	return incidents, err
+}
+
+// RetryIncident gives a failed codelet, mail or call of a case all its attempts again.
+func (s *Service) RetryIncident(ctx context.Context, by org.Actor, id engine.CaseID, message int64) error {
+	return s.resolve(ctx, by, id, message, "retried", func(Incident) error { return s.outbox.Retry(ctx, message) })
+}
+
+// DismissIncident gives up on a mail or a call that failed.
+func (s *Service) DismissIncident(ctx context.Context, by org.Actor, id engine.CaseID, message int64) error {
+	return s.resolve(ctx, by, id, message, "dismissed", func(incident Incident) error {
+		if incident.Automated {
+			return fault.Conflict("the case waits for this task; retry it, or do it by hand")
+		}
+		return s.outbox.Discard(ctx, message)
+	})
+}
+
+func (s *Service) resolve(ctx context.Context, by org.Actor, id engine.CaseID, message int64, how string, do func(Incident) error) error {
+	if err := resource.RequireCaseManager(by, "deal with an incident"); err != nil {
+		return err
+	}
+	incidents, err := s.failedMessages(ctx, id)
+	if err != nil {
+		return err
+	}
+	i := slices.IndexFunc(incidents, func(incident Incident) bool { return incident.Message == message })
+	if i < 0 {
+		return fault.Conflict("the incident has already been dealt with")
+	}
+	if err := do(incidents[i]); err != nil {
+		return err
+	}
+	var b store.Batch
+	s.org.Audit(&b, by, org.Act{Action: how + " an incident of", Subject: "case " + incidents[i].Case.String(), Detail: string(incidents[i].Kind)})
+	return s.db.Commit(ctx, &b)
+}

@@ -1,0 +1,38 @@
+package cases
+
+import (
+	"context"
+
+	"ketch/engine"
+	"ketch/engine/model"
+)
+
+// Place is a task of a version, with their names. Without a task it is the process as a whole.
+type Place struct {
+	Specification     engine.SpecID
+	Task              model.TaskRef
+	Process, TaskName string
+}
+
+// locate completes the place of each of some rows, which has only its task so far, from the row's case.
+func locate[T any](ctx context.Context, s *Service, rows []T, of func(*T) (engine.CaseID, *Place)) error {
+	ids := make([]engine.CaseID, len(rows))
+	for i := range rows {
+		ids[i], _ = of(&rows[i])
+	}
+	versions, err := s.engine.SpecificationsOf(ctx, ids)
+	for i := range rows {
+		if id, place := of(&rows[i]); err == nil && versions[id] != 0 {
+			*place, err = s.place(ctx, versions[id], place.Task)
+		}
+	}
+	return err
+}
+
+func (s *Service) place(ctx context.Context, version engine.SpecID, task model.TaskRef) (Place, error) {
+	process, err := s.engine.Process(ctx, version)
+	if err != nil {
+		return Place{}, err
+	}
+	return Place{version, task, process.Name, taskName(process, task)}, nil
+}

@@ -1,0 +1,66 @@
+package cases
+
+import (
+	"cmp"
+	"context"
+
+	"ketch/engine"
+	"ketch/engine/kernel"
+	"ketch/engine/model"
+	"ketch/internal/fault"
+	"ketch/resource/org"
+)
+
+const longestTrail = 2000
+
+// Position is where a case stands in one of its nets, taking all open instances of that net together.
+type Position struct {
+	Net    *model.Net
+	Tokens map[string]int // by condition id
+	Trail  []string       // the ids of the tasks that have finished, in order
+	// Blocked are the tasks before which a deadlocked instance of the net has tokens.
+	Blocked []*model.Task
+	// Deadlocks say in words where the case is stuck, in any of its nets.
+	Deadlocks []string
+}
+
+// Position returns where a case stands in a net or, with "", in its root net.
+func (s *Service) Position(ctx context.Context, by org.Actor, id engine.CaseID, net string) (p *Position, err error) {
+	if _, _, err := s.open(ctx, by, id); err != nil {
+		return nil, err
+	}
+	err = s.engine.Command(ctx, id, engine.Actor{}, func(tx *engine.Tx) error {
+		p = &Position{Net: tx.Process().Net(cmp.Or(net, tx.Process().Root.ID)), Tokens: map[string]int{}}
+		if p.Net == nil {
+			return fault.NotFound("%s has no net %q", tx.Process().Name, net)
+		}
+		instances, err := tx.OpenNets()
+		for _, instance := range instances {
+			p.add(tx.Process().Net(instance.Net), instance)
+		}
+		if tx.Case().Status == kernel.CaseCompleted && p.Net == tx.Process().Root && p.Net.End != nil {
+			p.Tokens = map[string]int{p.Net.End.ID: 1}
+		}
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	p.Trail, err = s.engine.Trail(ctx, id, p.Net.ID, longestTrail)
+	return p, err
+}
+
+func (p *Position) add(net *model.Net, instance *kernel.NetInstance) {
+	stuck := instance.Status == kernel.NetDeadlocked
+	if stuck {
+		p.Deadlocks = append(p.Deadlocks, kernel.Stuck(net, instance))
+	}
+	if net != p.Net {
+		return
+	}
+	for condition, tokens := range instance.Marking {
+		if p.Tokens[condition] += tokens; stuck && tokens > 0 {
+			p.Blocked = append(p.Blocked, net.Condition(condition).To...)
+		}
+	}
+}

@@ -1,0 +1,135 @@
+package cases
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"ketch/engine"
+	"ketch/engine/model"
+	"ketch/internal/dom"
+	"ketch/resource"
+	"ketch/resource/org"
+)
+
+const (
+	// searchReach is how many cases one page looks through before it hands back a cursor.
+	searchReach = 4000
+	searchStep  = 500
+
+	aboutValues = 2
+	// aboutBytes passes over large variables, so that a list costs the same whatever its cases hold.
+	aboutBytes = 8 << 10
+)
+
+// Search returns a page of the cases that match a query, the newest first. A
+// text that is a case's number puts that case first. A page can be short, even
+// empty, and still have a Before: each looks through a bounded number of cases.
+func (s *Service) Search(ctx context.Context, by org.Actor, q Query, limit int) (page Page, err error) {
+	if err := resource.RequireCaseManager(by, "search the cases"); err != nil {
+		return page, err
+	}
+	f, err := s.find(ctx, q)
+	if err != nil {
+		return page, err
+	}
+	found, before, err := f.page(ctx, pageSize(limit))
+	if err == nil {
+		found, err = s.namedFirst(ctx, q, found)
+	}
+	if err != nil {
+		return page, err
+	}
+	if page.Cases, err = s.summariseAll(ctx, by, found); err != nil {
+		return page, err
+	}
+	page.Before = before
+	return page, s.describe(ctx, page.Cases, f.terms)
+}
+
+func (f *finder) page(ctx context.Context, size int) (found []engine.Case, before engine.CaseID, err error) {
+	for looked, step := 0, size+1; looked < searchReach && !f.done(); looked, step = looked+step, searchStep {
+		more, err := f.next(ctx, step)
+		if err != nil {
+			return nil, 0, err
+		}
+		if found = append(found, more...); len(found) > size {
+			return found[:size], found[size-1].ID, nil
+		}
+	}
+	if f.done() {
+		return found, 0, nil
+	}
+	return found, f.before, nil
+}
+
+func (s *Service) namedFirst(ctx context.Context, q Query, found []engine.Case) ([]engine.Case, error) {
+	id, only := q.namedCase()
+	if id == 0 || only {
+		return found, nil
+	}
+	if found = slices.DeleteFunc(found, func(c engine.Case) bool { return c.ID == id }); q.Before != 0 {
+		return found, nil
+	}
+	q.Text = "#" + id.String()
+	f, err := s.find(ctx, q)
+	if err != nil {
+		return nil, err
+	}
+	named, err := f.next(ctx, 1)
+	return append(named, found...), err
+}
+
+// describe gives each case the values that say what it is about: its first, and those that the search matched.
+func (s *Service) describe(ctx context.Context, cases []Summary, terms []string) error {
+	ids := make([]engine.CaseID, len(cases))
+	for i, c := range cases {
+		ids[i] = c.ID
+	}
+	variables, err := s.engine.SmallVariables(ctx, ids, aboutBytes)
+	if err != nil {
+		return err
+	}
+	for i, c := range cases {
+		process, err := s.engine.Process(ctx, c.SpecificationID)
+		if err != nil {
+			return err
+		}
+		cases[i].About = about(process.Root, variables[c.ID], terms)
+	}
+	return nil
+}
+
+func about(root *model.Net, variables map[string]string, terms []string) (values []Value) {
+	for _, variable := range slices.Concat(root.Inputs, root.Variables) {
+		node, err := dom.Parse(variables[variable.Name])
+		if delete(variables, variable.Name); err != nil { // too large, or seen already
+			continue
+		}
+		for _, value := range valuesOf(node) {
+			if !saysSomething(value.Text) || len(values) > 0 && len(terms) > 0 && !hasTerm(value.Text, terms) {
+				continue
+			}
+			if values = append(values, value); len(values) == aboutValues {
+				return values
+			}
+		}
+	}
+	return values
+}
+
+// saysSomething passes over the values that variables merely start with.
+func saysSomething(text string) bool {
+	return strings.Trim(text, "0.") != "" && text != "false" && text != "true"
+}
+
+func hasTerm(text string, terms []string) bool {
+	for word := range wordsOf(text) {
+		for _, term := range terms {
+			if start, open := strings.CutSuffix(term, "*"); word == term || open && strings.HasPrefix(word, start) {
+				return true
+			}
+		}
+	}
+	return false
+}

@@ -1,0 +1,200 @@
+package cases
+
+import (
+	"context"
+	"slices"
+
+	"ketch/engine"
+	"ketch/engine/kernel"
+	"ketch/engine/model"
+	"ketch/internal/dom"
+	"ketch/resource"
+	"ketch/resource/org"
+)
+
+// changeReach is how many entries back the earlier value of a variable is looked for.
+const changeReach = 2000
+
+// Event is an entry of a case's history with names in place of ids. Its Text and
+// Changes need the sight of Everything, except for a status and a comment.
+type Event struct {
+	engine.Entry
+	ActorName, ViaName, SubjectName, TaskName string
+	// ForName is the holder of an item that their substitute, or an administrator, completed.
+	ForName string
+	Changes []Change // of a variable that was written
+}
+
+// Timeline is a stretch of a case's history, the latest first.
+type Timeline struct {
+	Events []Event
+	Before engine.Key // continues it; 0 at its end
+}
+
+// progressKinds are the entries that tell only where a case stood and with whom.
+var progressKinds = slices.Concat(handovers, []engine.EntryKind{
+	engine.CaseLaunched, engine.CaseStatus, CaseCommented, resource.ItemOffered, resource.ItemDeallocated, resource.ItemEscalated,
+	engine.ItemStarted, engine.ItemCompleted, engine.ItemSkipped, engine.ItemExpired, engine.ItemWithdrawn, engine.ItemCancelled,
+})
+
+// Timeline returns up to limit entries of a case's history before one, or with 0 the latest.
+func (s *Service) Timeline(ctx context.Context, by org.Actor, id engine.CaseID, before engine.Key, limit int) (line Timeline, err error) {
+	c, sight, err := s.open(ctx, by, id)
+	if err != nil {
+		return line, err
+	}
+	filter := engine.HistoryFilter{Before: before, NewestFirst: true}
+	if sight < Everything {
+		filter.Kinds = progressKinds
+	}
+	limit = pageSize(limit)
+	entries, err := s.engine.History(ctx, id, filter, limit+1)
+	if err != nil {
+		return line, err
+	}
+	if len(entries) > limit {
+		entries, line.Before = entries[:limit], entries[limit-1].ID
+	}
+	if line.Events, err = s.name(ctx, c, entries); err != nil {
+		return line, err
+	}
+	if sight == Everything {
+		return line, s.addChanges(ctx, line.Events)
+	}
+	for i, event := range line.Events {
+		if event.Kind != engine.CaseStatus && event.Kind != CaseCommented {
+			line.Events[i].Text = ""
+		}
+	}
+	return line, nil
+}
+
+func (s *Service) name(ctx context.Context, c engine.Case, entries []engine.Entry) ([]Event, error) {
+	process, err := s.engine.Process(ctx, c.SpecificationID)
+	if err != nil {
+		return nil, err
+	}
+	holders, err := s.standIns(ctx, entries)
+	if err != nil {
+		return nil, err
+	}
+	var people []org.ID
+	for _, entry := range entries {
+		people = append(people, org.ID(entry.Actor), org.ID(entry.Via), personOf(entry), holders[entry.Item])
+	}
+	names, err := s.namesOf(ctx, people)
+	events := make([]Event, len(entries))
+	for i, entry := range entries {
+		events[i] = Event{
+			Entry: entry, TaskName: taskName(process, entry.TaskRef),
+			ActorName: names[org.ID(entry.Actor)], ViaName: names[org.ID(entry.Via)], SubjectName: names[personOf(entry)],
+		}
+		if finishes(entry) {
+			events[i].ForName = names[holders[entry.Item]]
+		}
+	}
+	return events, err
+}
+
+func (s *Service) namesOf(ctx context.Context, ids []org.ID) (map[org.ID]string, error) {
+	slices.Sort(ids)
+	return s.org.Names(ctx, slices.DeleteFunc(slices.Compact(ids), func(id org.ID) bool { return id == "" }))
+}
+
+// personOf returns the entry's subject, where that is someone or something of the organisation.
+func personOf(entry engine.Entry) org.ID {
+	if entry.Item == 0 || entry.Kind == engine.VariableWritten || entry.Kind == engine.DeadlineFired || entry.Kind == engine.DeadlineFailed {
+		return ""
+	}
+	return org.ID(entry.Subject)
+}
+
+func finishes(entry engine.Entry) bool {
+	return entry.Kind == engine.ItemCompleted || entry.Kind == engine.ItemSkipped
+}
+
+// taskName falls back on the id, which is all that is left of a task that a migration dropped.
+func taskName(process *model.Process, ref model.TaskRef) string {
+	if task := process.Task(ref); task != nil {
+		return task.Name
+	}
+	return ref.Task
+}
+
+// standIns returns the holders of the items that somebody else finished.
+func (s *Service) standIns(ctx context.Context, entries []engine.Entry) (map[engine.Key]org.ID, error) {
+	var items []engine.Key
+	for _, entry := range entries {
+		if finishes(entry) {
+			items = append(items, entry.Item)
+		}
+	}
+	if items == nil {
+		return nil, nil
+	}
+	var done []resource.Completion
+	err := s.db.Read(ctx).Select("item_id, participant").Find(&done, "item_id IN ? AND substitute <> ''", items).Error
+	holders := map[engine.Key]org.ID{}
+	for _, completion := range done {
+		holders[completion.ItemID] = completion.Participant
+	}
+	return holders, err
+}
+
+// variableKey names a variable of one net instance.
+type variableKey struct {
+	net  kernel.ID
+	name string
+}
+
+func writtenBy(entry engine.Entry) variableKey {
+	return variableKey{max(entry.Item.Local(), kernel.Root), entry.Subject}
+}
+
+// addChanges compares each write among some events, the latest first, with the value before it.
+func (s *Service) addChanges(ctx context.Context, events []Event) error {
+	var names []string
+	for _, event := range events {
+		if event.Kind == engine.VariableWritten {
+			names = append(names, event.Subject)
+		}
+	}
+	if names == nil {
+		return nil
+	}
+	values, err := s.valuesBefore(ctx, events[len(events)-1].ID, names)
+	if err != nil {
+		return err
+	}
+	for i, event := range slices.Backward(events) {
+		if event.Kind == engine.VariableWritten {
+			value, err := dom.Parse(event.Text)
+			if err != nil {
+				return err
+			}
+			events[i].Changes = changesBetween(values[writtenBy(event.Entry)], value)
+			values[writtenBy(event.Entry)] = value
+		}
+	}
+	return nil
+}
+
+func (s *Service) valuesBefore(ctx context.Context, entry engine.Key, names []string) (map[variableKey]*dom.Node, error) {
+	values := map[variableKey]*dom.Node{}
+	if entry.Local() <= changeReach {
+		input, err := s.input(ctx, entry.Case())
+		if err != nil {
+			return nil, err
+		}
+		for value := range input.Elements() {
+			values[variableKey{kernel.Root, value.Name.Local}] = value
+		}
+	}
+	writes, err := s.engine.LastWrites(ctx, entry, names, changeReach)
+	for _, write := range writes {
+		if values[writtenBy(write)], err = dom.Parse(write.Text); err != nil {
+			break
+		}
+	}
+	return values, err
+}

@@ -1,0 +1,69 @@
+package cases
+
+import (
+	"slices"
+	"strconv"
+
+	"ketch/forms"
+	"ketch/internal/dom"
+)
+
+// Value is one piece of text within a variable.
+type Value struct {
+	Label string // where it is, such as "Line 2 › Price"
+	Text  string
+}
+
+// Change is a value that a write altered. The side on which it was empty or absent is "".
+type Change struct {
+	Label         string
+	Before, After string
+}
+
+const labelSeparator = " › "
+
+// valuesOf lists the values of a variable that are not empty, in order. Those within it are labelled without its own name.
+func valuesOf(variable *dom.Node) (values []Value) {
+	var collect func(node *dom.Node, label, within string)
+	collect = func(node *dom.Node, label, within string) {
+		if text := node.TrimmedText(); node.FirstElement() == nil && text != "" {
+			values = append(values, Value{label, text})
+		}
+		for _, attribute := range node.Attrs {
+			if attribute.Name.Space == "" && attribute.Value != "" {
+				values = append(values, Value{within + forms.Readable(attribute.Name.Local), attribute.Value})
+			}
+		}
+		seen := map[string]int{}
+		for child := range node.Elements() {
+			label := within + forms.Readable(child.Name.Local)
+			if seen[label]++; seen[label] > 1 {
+				label += " " + strconv.Itoa(seen[label])
+			}
+			collect(child, label, label+labelSeparator)
+		}
+	}
+	if variable != nil {
+		collect(variable, forms.Readable(variable.Name.Local), "")
+	}
+	return values
+}
+
+// changesBetween compares two states of a variable, of which the first may be nil.
+func changesBetween(before, after *dom.Node) (changes []Change) {
+	earlier := valuesOf(before)
+	was := make(map[string]string, len(earlier))
+	for _, value := range earlier {
+		was[value.Label] = value.Text
+	}
+	for _, value := range valuesOf(after) {
+		changes = append(changes, Change{value.Label, was[value.Label], value.Text})
+		delete(was, value.Label)
+	}
+	for _, value := range earlier {
+		if _, gone := was[value.Label]; gone {
+			changes = append(changes, Change{Label: value.Label, Before: value.Text})
+		}
+	}
+	return slices.DeleteFunc(changes, func(c Change) bool { return c.Before == c.After })
+}
