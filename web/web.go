@@ -78,6 +78,9 @@ func newServer(config Config) *server {
 	s.routeAdminQueues()
 	s.routeOrg()
 	s.routeAccount()
+	s.routeCases()
+	s.routeSpecifications()
+	s.routeMonitoring()
 	s.listed = s.menuRoutes()
 	return s
 }

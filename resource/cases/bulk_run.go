@@ -55,12 +55,6 @@ type Advance struct {
 	Before engine.CaseID `json:"before"`
 }
 
-// Refusal is why a case was left as it was.
-type Refusal struct {
-	Case   engine.CaseID `json:"case"`
-	Reason string        `json:"reason"`
-}
-
 // Running reports whether more is to come.
 func (r *BulkRun) Running() bool { return r.Progress.Before != 0 && !r.Stopped }
 

@@ -50,7 +50,7 @@ func New(config Config) *Service {
 		db: config.DB, clock: config.Clock, outbox: config.Outbox, engine: config.Engine, work: config.Work, org: config.Org,
 		verified: memo.New[int64, []model.Message](cachedUploads), forms: memo.New[*model.Variable, *forms.Form](cachedForms),
 	}
-	s.engine.Observe(s.index)
+	s.engine.Observe(index)
 	s.outbox.Register(bulkKind, outbox.Handler{Handle: s.advanceBulk, Attempts: 5, Timeout: 10 * time.Minute})
 	return s
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"ketch/engine"
+	"ketch/engine/kernel"
 	"ketch/resource"
 	"ketch/resource/org"
 )
@@ -28,11 +29,23 @@ func (s *Service) CheckDeadlines(ctx context.Context, by org.Actor, check Check)
 	return s.engine.CheckDeadlines(ctx)
 }
 
-// RetryDeadline tries again the failed deadlines of a work item, a composite run or a net instance.
+// RetryDeadline tries again the failed deadlines of a work item, a composite run or a
+// net instance, and returns those that fired or failed again.
 func (s *Service) RetryDeadline(ctx context.Context, by org.Actor, owner engine.Key) ([]engine.Deadline, error) {
-	err := s.manage(ctx, by, owner.Case(), "retry a deadline", func(tx *engine.Tx) error { return tx.RetryTimers(owner) })
+	var failed []engine.Deadline
+	err := s.manage(ctx, by, owner.Case(), "retry a deadline", func(tx *engine.Tx) error {
+		err := tx.RetryTimers(owner)
+		failed = nil
+		for _, event := range tx.Events() {
+			if event.Kind == kernel.DeadlineFailed {
+				failed = append(failed, engine.Deadline{Key: owner.Case().Key(event.Timer.ID), Task: event.Task, Timer: event.Timer})
+			}
+		}
+		return err
+	})
 	if err != nil {
 		return nil, err
 	}
-	return s.engine.CheckCases(ctx, owner.Case())
+	checked, err := s.engine.CheckCases(ctx, owner.Case())
+	return append(failed, checked...), err
 }

@@ -2,6 +2,7 @@ package cases
 
 import (
 	"context"
+	"maps"
 	"slices"
 	"strings"
 
@@ -24,7 +25,7 @@ var handovers = []engine.EntryKind{resource.ItemAllocated, resource.ItemDelegate
 
 // index joins every command, so a change can be found once it is acknowledged.
 // It writes only when data or a holder has changed.
-func (s *Service) index(tx *engine.Tx) error {
+func index(tx *engine.Tx) error {
 	var workers []store.Row
 	for _, entry := range tx.Entries() {
 		if slices.Contains(handovers, entry.Kind) {
@@ -43,7 +44,7 @@ func (s *Service) index(tx *engine.Tx) error {
 		}
 		if !indexed[net] {
 			indexed[net] = true
-			if err := s.indexNet(tx, net); err != nil {
+			if err := indexNet(tx, net); err != nil {
 				return err
 			}
 		}
@@ -51,7 +52,7 @@ func (s *Service) index(tx *engine.Tx) error {
 	return nil
 }
 
-func (s *Service) indexNet(tx *engine.Tx, net kernel.ID) error {
+func indexNet(tx *engine.Tx, net kernel.ID) error {
 	key := tx.Case().ID.Key(net)
 	variables, err := tx.Variables(key)
 	if err != nil || len(variables) == 0 && net != kernel.Root { // a subnet that has ended has handed its data up
@@ -66,29 +67,26 @@ func (s *Service) indexNet(tx *engine.Tx, net kernel.ID) error {
 		}
 		words.addNode(value)
 	}
-	if s.db.IsPostgres() {
-		tx.Batch().Exec(`INSERT INTO case_words (id, words) VALUES (?, CAST(CAST(? AS TEXT) AS TSVECTOR))
-			ON CONFLICT (id) DO UPDATE SET words = excluded.words`, key, words.text.String())
-	} else {
-		tx.Batch().Exec("INSERT OR REPLACE INTO case_words (docid, words) VALUES (?, ?)", key, words.text.String())
-	}
+	tx.Batch().Exec(`INSERT INTO case_words AS w (id, words) VALUES (?, ?)
+		ON CONFLICT (id) DO UPDATE SET words = excluded.words WHERE w.words <> excluded.words`, key, strings.Join(words.sorted(), " "))
 	return nil
 }
 
 type wordSet struct {
 	seen map[string]bool
-	text strings.Builder
+	size int
 }
 
 func (w *wordSet) add(text string) {
 	for word := range wordsOf(text) {
-		if !w.seen[word] && w.text.Len() < mostIndexed {
+		if !w.seen[word] && w.size < mostIndexed {
 			w.seen[word] = true
-			w.text.WriteString(word)
-			w.text.WriteByte(' ')
+			w.size += len(word)
 		}
 	}
 }
+
+func (w *wordSet) sorted() []string { return slices.Sorted(maps.Keys(w.seen)) }
 
 func (w *wordSet) addNode(node *dom.Node) {
 	if node.Kind == dom.Text {
@@ -108,15 +106,15 @@ func (w *wordSet) addNode(node *dom.Node) {
 // A term that ends in * is the beginning of a word.
 func (s *Service) withWords(ctx context.Context, terms []string, below engine.Key, limit int) (keys []engine.Key, err error) {
 	if !s.db.IsPostgres() {
-		err = s.db.Read(ctx).Raw("SELECT docid FROM case_words WHERE words MATCH ? AND docid <= ? ORDER BY docid DESC LIMIT ?",
+		err = s.db.Read(ctx).Raw("SELECT docid FROM case_words_index WHERE words MATCH ? AND docid <= ? ORDER BY docid DESC LIMIT ?",
 			strings.Join(terms, " "), below-1, limit).Scan(&keys).Error
 		return keys, err
 	}
 	// The index has no order, so it costs as much as there are matches. Common
 	// words fill a page from the newest rows; only rare ones are looked up.
-	const matches = "words @@ CAST(CAST(? AS TEXT) AS TSQUERY)"
+	const matches = "vector @@ CAST(CAST(? AS TEXT) AS TSQUERY)"
 	query := strings.ReplaceAll(strings.Join(terms, " & "), "*", ":*")
-	err = s.db.Read(ctx).Raw(`SELECT id FROM (SELECT * FROM case_words WHERE id < ? ORDER BY id DESC LIMIT ?) recent
+	err = s.db.Read(ctx).Raw(`SELECT id FROM (SELECT id, vector FROM case_words WHERE id < ? ORDER BY id DESC LIMIT ?) recent
 		WHERE `+matches+` ORDER BY id DESC LIMIT ?`, below, max(recentRows, 4*limit), query, limit).Scan(&keys).Error
 	if err != nil || len(keys) == limit {
 		return keys, err

@@ -106,7 +106,8 @@ func (s *Service) Tally(ctx context.Context) error {
 		}
 		var b store.Batch
 		last := milestones[len(milestones)-1]
-		b.Guard("UPDATE tally_mark SET at = ?, entry = ? WHERE entry = ?", last.At, last.ID, mark.ID)
+		b.Guard(`INSERT INTO tally_mark AS m (id, at, entry) VALUES (1, ?, ?)
+			ON CONFLICT (id) DO UPDATE SET at = excluded.at, entry = excluded.entry WHERE m.entry = ?`, last.At, last.ID, mark.ID)
 		tallyOf(milestones).write(&b)
 		if err := s.db.Commit(ctx, &b); err != nil && !errors.Is(err, store.ErrStale) {
 			return err
@@ -116,7 +117,7 @@ func (s *Service) Tally(ctx context.Context) error {
 }
 
 func (s *Service) tallyMark(ctx context.Context) (mark engine.Milestone, err error) {
-	err = s.db.Read(ctx).Raw("SELECT at, entry FROM tally_mark").Row().Scan(&mark.At, &mark.ID)
+	err = s.db.Read(ctx).Raw("SELECT coalesce(max(at), 0), coalesce(max(entry), 0) FROM tally_mark").Row().Scan(&mark.At, &mark.ID)
 	return mark, err
 }
 

@@ -31,6 +31,8 @@ type Variable struct {
 	Sheet *forms.Sheet
 	// Revision changes with the value. It is not set in a list.
 	Revision string
+	// Final tells that the case has ended, so the value cannot be changed. It is not set in a list either.
+	Final bool
 }
 
 func revisionOf(xml string) string { return fmt.Sprintf("%.8x", sha256.Sum256([]byte(xml))) }
@@ -122,7 +124,7 @@ func (s *Service) Variable(ctx context.Context, by org.Actor, scope engine.Key, 
 		if err != nil {
 			return err
 		}
-		v = Variable{Scope: scope, Name: name, Size: len(value.XML), Revision: revisionOf(value.XML)}
+		v = Variable{Scope: scope, Name: name, Size: len(value.XML), Revision: revisionOf(value.XML), Final: tx.Case().Status.Ended()}
 		v.Sheet, err = s.sheet(tx.Process(), declarations, value, forms.Source{Typed: typed, Uploaded: func(id int64) (string, bool) {
 			if document, err := s.work.Document(ctx, by, 0, id); err == nil {
 				return document.Name, true

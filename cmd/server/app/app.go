@@ -86,7 +86,7 @@ func (a *App) wireServices() {
 	})
 	a.Cases = cases.New(cases.Config{DB: db, Clock: now, Outbox: a.Outbox, Engine: a.Engine, Work: a.Work, Org: a.Org})
 
-	a.background = append(a.background, a.Outbox.Run, a.Accounts.Run, a.Work.Run)
+	a.background = append(a.background, a.Outbox.Run, a.Accounts.Run, a.Work.Run, a.Cases.Run)
 	if !config.NoChecker {
 		a.background = append(a.background, a.Engine.RunChecker)
 	}

@@ -1,0 +1,125 @@
+package templates
+
+import (
+	"cmp"
+	"strings"
+
+	"ketch/engine"
+	"ketch/engine/kernel"
+	"ketch/engine/model"
+	"ketch/forms"
+	"ketch/resource"
+	"ketch/resource/cases"
+)
+
+// telling is an event in words. One without text says nothing that its neighbours do not.
+type telling struct {
+	who, text, note string
+	icon            string
+	tone            Tone
+}
+
+// wording is how one kind of entry is told. In its text, {task} and {subject}
+// stand for the entry's. A text that starts in lower case follows the actor's name.
+type wording struct {
+	text, icon string
+	tone       Tone
+	noted      bool // the entry's own text is shown below
+}
+
+var wordings = map[engine.EntryKind]wording{
+	engine.CaseLaunched:    {"launched the case", "flag", Accent, false},
+	engine.CaseCalledBy:    {"Case {subject} started this one as a subflow", "link", Neutral, false},
+	engine.NetStuck:        {"Nothing could move any more", "triangle-exclamation-point", Danger, true},
+	engine.TaskPassed:      {"{task} finished", "layers", OK, false},
+	engine.ItemFired:       {"added an instance of {task}", "circle-plus", Neutral, false},
+	engine.ItemStarted:     {"started {task}", "play", Neutral, false},
+	engine.ItemCompleted:   {"completed {task}", "check", OK, false},
+	engine.ItemSkipped:     {"skipped {task}", "arrow-right", Neutral, false},
+	engine.ItemExpired:     {"{task} ran out of time", "alarm-clock", Warn, false},
+	engine.ItemWithdrawn:   {"{task} was withdrawn, as another path was taken", "x", Neutral, false},
+	engine.ItemCancelled:   {"{task} was cancelled", "x", Neutral, false},
+	engine.DeadlineFired:   {"{subject} of {task} fired", "alarm-clock", Warn, false},
+	engine.DeadlineFailed:  {"{subject} of {task} failed", "triangle-exclamation-point", Danger, true},
+	engine.VariableWritten: {"{subject} changed", "database", Neutral, false},
+	engine.Logged:          {"The process logged", "scroll-text", Neutral, true},
+
+	engine.EntryKind(kernel.Spawned): {"{task} started the subflow {subject}", "link", Neutral, false},
+
+	resource.ItemOffered:     {"{task} was offered", "inbox", Neutral, true},
+	resource.ItemUnoffered:   {"{task} went to Unoffered", "inbox", Warn, true},
+	resource.ItemAllocated:   {"{task} went to {subject}", "user", Neutral, true},
+	resource.ItemDeallocated: {"gave back {task}", "rotate-ccw-clock", Neutral, false},
+	resource.ItemDelegated:   {"delegated {task} to {subject}", "users", Neutral, false},
+	resource.ItemReallocated: {"handed {task} over to {subject}", "users", Neutral, true},
+	resource.ItemTakenBack:   {"{task} was taken from {subject}", "rotate-ccw-clock", Neutral, true},
+	resource.ItemRestarted:   {"{subject} took up {task}", "play", Neutral, false},
+	resource.ItemSuspended:   {"suspended {task}", "pause", Neutral, false},
+	resource.ItemResumed:     {"resumed {task}", "play", Neutral, false},
+	resource.ItemPiled:       {"piled {task}", "layers", Neutral, false},
+	resource.ItemChained:     {"chained the case at {task}", "link", Neutral, false},
+	resource.CaseUnchained:   {"ended the chain", "link", Neutral, false},
+	resource.ItemEscalated:   {"{task} was escalated", "arrow-up", Warn, true},
+	resource.ItemPrioritised: {"set the priority of {task}", "flag", Neutral, true},
+	resource.ItemNoted:       {"set the note on {task}", "pencil", Neutral, true},
+	resource.ItemSecondary:   {"{task} took {subject} as a secondary resource", "plug", Neutral, false},
+	resource.ItemRepaired:    {"A resync repaired {task}", "refresh-cw", Warn, true},
+
+	cases.CaseEdited:    {"edited the data", "pencil", Warn, false},
+	cases.CaseCommented: {"commented", "message-square", Accent, true},
+}
+
+var statusWordings = map[kernel.CaseStatus]wording{
+	kernel.CaseRunning:    {"resumed the case", "play", Accent, false},
+	kernel.CaseSuspended:  {"suspended the case", "pause", Warn, false},
+	kernel.CaseCancelled:  {"cancelled the case", "ban", Danger, false},
+	kernel.CaseCompleted:  {"The case completed", "circle-check", OK, false},
+	kernel.CaseDeadlocked: {"The case deadlocked", "triangle-exclamation-point", Danger, false},
+}
+
+func wordingOf(e cases.Event, process *model.Process) wording {
+	task := process.Task(e.TaskRef)
+	switch {
+	case e.Kind == engine.ItemEnabled, e.Kind == resource.ItemReminded,
+		e.Kind == engine.ItemFired && e.Text == "",
+		e.Kind == engine.VariableWritten && len(e.Changes) == 0,
+		e.Kind == engine.TaskPassed && (task == nil || task.Kind != model.Composite):
+		return wording{}
+	case e.Kind == engine.CaseStatus:
+		return statusWordings[kernel.CaseStatus(e.Text)]
+	case e.Kind == resource.ItemAllocated && e.Subject == e.Actor:
+		return wording{text: "took {task}", icon: "user"}
+	}
+	if known, has := wordings[e.Kind]; has {
+		return known
+	}
+	return wording{text: Capital(strings.ReplaceAll(string(e.Kind), ".", " ")), icon: "circle", noted: true}
+}
+
+func tell(e cases.Event, process *model.Process) telling {
+	w := wordingOf(e, process)
+	if w.text == "" {
+		return telling{}
+	}
+	subject := cmp.Or(e.SubjectName, e.Subject, "nobody")
+	switch e.Kind {
+	case engine.VariableWritten:
+		subject = forms.Readable(e.Subject)
+	case engine.DeadlineFired, engine.DeadlineFailed:
+		subject = timerName(e.Subject)
+	}
+	told := telling{icon: w.icon, tone: cmp.Or(w.tone, "plain")}
+	told.text = strings.NewReplacer("{task}", cmp.Or(spaced(e.TaskName), "the process"), "{subject}", subject).Replace(w.text)
+	if first := w.text[0]; 'a' <= first && first <= 'z' {
+		told.who = cmp.Or(e.ActorName, "Ketch")
+	}
+	if e.ForName != "" {
+		told.text += " for " + e.ForName
+	}
+	if told.note = e.Text; !w.noted {
+		told.note = ""
+	} else if e.Kind != cases.CaseCommented {
+		told.note = Capital(e.Text)
+	}
+	return told
+}

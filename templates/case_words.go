@@ -1,0 +1,103 @@
+package templates
+
+import (
+	"cmp"
+	"fmt"
+	"strconv"
+	"strings"
+	"time"
+
+	"ketch/engine"
+	"ketch/engine/kernel"
+	"ketch/engine/model"
+	"ketch/resource"
+	"ketch/resource/cache"
+)
+
+// The roots of the pages about cases and specifications.
+const (
+	CasesPath          = "/cases"
+	BulkPath           = "/cases/bulk"
+	SpecificationsPath = "/specifications"
+	DeadlinesPath      = "/deadlines"
+	WorkingTimePath    = "/deadlines/working-time"
+	IncidentsPath      = "/incidents"
+	DashboardPath      = "/dashboard"
+)
+
+var backToCases = Link{Label: "Case Management", Path: CasesPath}
+
+var caseTones = map[kernel.CaseStatus]Tone{
+	kernel.CaseRunning: Accent, kernel.CaseSuspended: Warn, kernel.CaseCompleted: OK, kernel.CaseDeadlocked: Danger,
+}
+
+func caseTitle(id engine.CaseID) string { return "Case " + id.String() }
+
+// cappedCount writes a count that stops at resource.CountLimit.
+func cappedCount(n int) string {
+	if n >= resource.CountLimit {
+		return Number(resource.CountLimit-1) + "+"
+	}
+	return Number(n)
+}
+
+// spaced makes a name of an id that a file gave in its place.
+func spaced(name string) string { return strings.ReplaceAll(name, "_", " ") }
+
+// shortVersion leaves off most of the hash that tells the versions of an XPDL file apart.
+func shortVersion(version string) string {
+	if declared, hash, has := strings.Cut(version, "+"); has {
+		return fmt.Sprintf("%s+%.6s", declared, hash)
+	}
+	return version
+}
+
+func clipped(text string, most int) string {
+	if short := fmt.Sprintf("%.*s", most, text); len(short) < len(text) {
+		return short + "…"
+	}
+	return text
+}
+
+// briefSpan is Span for where there is room for a few letters.
+func briefSpan(d time.Duration) string {
+	number, unit, _ := strings.Cut(Span(d), " ")
+	if unit[0] == 'm' {
+		return number + " min"
+	}
+	return number + " " + unit[:1]
+}
+
+func byteSize(size int) string { return Number(max(size>>10, 1)) + " KB" }
+
+// whoHas says where an item is, in words that follow its task's name.
+func whoHas(row resource.Row) string {
+	switch row.Status {
+	case cache.Offered:
+		return "on offer"
+	case cache.Unoffered:
+		return "waits for an administrator"
+	case cache.Automated:
+		return "automated"
+	case cache.External:
+		return "with another service"
+	}
+	return "with " + row.HolderName
+}
+
+var policyTimers = map[string]string{resource.Reminder: "Reminder", resource.Escalation: "Escalation", resource.Expiry: "Expiry"}
+
+func timerName(name string) string { return cmp.Or(policyTimers[name], name, "Timer") }
+
+var timerEffects = map[model.TimerEffect]string{
+	model.Completes: "Completes the task", model.Interrupts: "Ends the task", model.Branches: "Starts a side path", model.Notifies: "Sends a reminder",
+}
+
+func timerEffect(timer *kernel.Timer) string {
+	if timer.Name == resource.Escalation {
+		return "Offers the work higher up"
+	}
+	return timerEffects[timer.Effect]
+}
+
+func decimal(n int64) string { return strconv.FormatInt(n, 10) }

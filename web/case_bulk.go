@@ -1,0 +1,91 @@
+package web
+
+import (
+	"strconv"
+
+	"github.com/a-h/templ"
+
+	"ketch/engine"
+	"ketch/internal/fault"
+	"ketch/resource/cases"
+	"ketch/templates"
+)
+
+// bulkOrder reads an order from the address.
+func (c *request) bulkOrder(v *templates.BulkView) (err error) {
+	v.Order.Action = cases.Action(c.query("action"))
+	if v.Order.Query, err = c.caseQuery(); err != nil || v.Order.Action != cases.ReassignWork {
+		return err
+	}
+	from, err := c.queriedPerson("holder")
+	if err != nil {
+		return err
+	}
+	to, err := c.queriedPerson("receiver")
+	v.Order.From, v.FromName, v.Order.To, v.ToName = from.ID, from.Name, to.ID, to.Name
+	return err
+}
+
+func (s *server) previewBulk(c *request) (err error) {
+	var v templates.BulkView
+	if v.Filter, err = c.caseFilter(); err != nil {
+		return err
+	}
+	if v.Runs, err = s.Cases.BulkRuns(c.ctx, c.actor); err != nil {
+		return err
+	}
+	if c.query("action") == "" {
+		return c.render(templates.BulkPage(v))
+	}
+	var preview cases.Preview
+	if err = c.bulkOrder(&v); err == nil {
+		preview, err = s.Cases.Preview(c.ctx, c.actor, v.Order)
+	}
+	if err != nil {
+		return c.refuse(err, func(reason string) templ.Component {
+			v.Problem = reason
+			return templates.BulkPage(v)
+		})
+	}
+	v.Preview = &preview
+	return c.render(templates.BulkPage(v))
+}
+
+func (s *server) startBulk(c *request) (err error) {
+	var v templates.BulkView
+	if err := c.bulkOrder(&v); err != nil {
+		return err
+	}
+	if v.Order.Query.Before, err = engine.ParseCaseID(c.field("before")); err != nil {
+		return fault.Invalid("preview the action first")
+	}
+	run, err := s.Cases.StartBulk(c.ctx, c.actor, v.Order)
+	if err != nil {
+		return err
+	}
+	return c.redirect(templates.Path(templates.BulkPath, run))
+}
+
+// numberAt returns a segment of the path that is a number; for any other, 0, which nothing has.
+func (c *request) numberAt(name string) int64 {
+	n, _ := strconv.ParseInt(c.param(name), 10, 64)
+	return n
+}
+
+func (s *server) showBulkRun(c *request) error {
+	run, err := s.Cases.BulkRun(c.ctx, c.actor, c.numberAt("run"))
+	switch {
+	case err != nil:
+		return err
+	case c.partial():
+		return c.render(templates.BulkProgress(run))
+	}
+	return c.render(templates.BulkRunPage(run))
+}
+
+func (s *server) stopBulkRun(c *request) error {
+	if err := s.Cases.StopBulk(c.ctx, c.actor, c.numberAt("run")); err != nil {
+		return err
+	}
+	return c.redirect(templates.Path(templates.BulkPath, c.numberAt("run")))
+}

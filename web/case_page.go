@@ -1,0 +1,124 @@
+package web
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+
+	"github.com/a-h/templ"
+
+	"ketch/engine"
+	"ketch/internal/fault"
+	"ketch/resource/cases"
+	"ketch/resource/org"
+	"ketch/templates"
+)
+
+const (
+	caseEvents     = 40
+	timelineEvents = 100
+)
+
+func (c *request) caseID() (engine.CaseID, error) { return engine.ParseCaseID(c.param("id")) }
+
+// backOr returns the page that a posted form asks to return to.
+func (c *request) backOr(path string) string { return localPath(c.field("back"), path) }
+
+func (c *request) openCase() (*cases.Detail, error) {
+	id, err := c.caseID()
+	if err != nil {
+		return nil, err
+	}
+	return c.server.Cases.Get(c.ctx, c.actor, id)
+}
+
+func (s *server) showCase(c *request) error { return c.showForm(s.casePage, nil) }
+
+func (s *server) casePage(c *request, comment templates.Typed) (_ templ.Component, err error) {
+	v := templates.CaseView{Admin: c.actor.Admin, Comment: comment}
+	if v.Detail, err = c.openCase(); err != nil {
+		return nil, err
+	}
+	if v.Position, err = s.Cases.Position(c.ctx, c.actor, v.ID, c.query("net")); err != nil {
+		return nil, err
+	}
+	if v.Timeline, err = s.Cases.Timeline(c.ctx, c.actor, v.ID, 0, caseEvents); err != nil {
+		return nil, err
+	}
+	if v.Comments, err = s.Cases.Comments(c.ctx, c.actor, v.ID); err != nil {
+		return nil, err
+	}
+	if v.Sight == cases.Everything {
+		err = s.addInsides(c, &v)
+	} else {
+		v.Request, v.Outcome, err = v.Sheets()
+	}
+	return templates.CasePage(v), err
+}
+
+// addInsides adds what only those who manage cases see.
+func (s *server) addInsides(c *request, v *templates.CaseView) (err error) {
+	if v.Incidents, err = s.Cases.Incidents(c.ctx, c.actor, v.ID); err != nil {
+		return err
+	}
+	if v.Deadlines, err = s.Cases.CaseDeadlines(c.ctx, c.actor, v.ID); err != nil {
+		return err
+	}
+	v.Executions, err = s.Cases.Executions(c.ctx, c.actor, v.ID)
+	return err
+}
+
+func (s *server) showTimeline(c *request) error {
+	detail, err := c.openCase()
+	if err != nil {
+		return err
+	}
+	before, _ := engine.ParseKey(c.query("after")) // anything else is the first page
+	line, err := s.Cases.Timeline(c.ctx, c.actor, detail.ID, before, timelineEvents)
+	if err != nil {
+		return err
+	}
+	return c.render(templates.TimelinePage(detail, line))
+}
+
+func (s *server) commentOnCase(c *request) error {
+	id, err := c.caseID()
+	if err != nil {
+		return err
+	}
+	if err := s.Cases.Comment(c.ctx, c.actor, id, c.field("comment")); err != nil {
+		return c.refuseForm(s.casePage, atField("comment", err))
+	}
+	return c.done(c.backOr(templates.Path(templates.CasesPath, id)), "Your comment is added.")
+}
+
+func (s *server) steerCase(steer func(context.Context, org.Actor, engine.CaseID) error, done string) func(*request) error {
+	return func(c *request) error {
+		id, err := c.caseID()
+		if err != nil {
+			return err
+		}
+		back := c.backOr(templates.Path(templates.CasesPath, id))
+		if err := steer(c.ctx, c.actor, id); errors.Is(err, fault.ErrNotFound) || errors.Is(err, fault.ErrForbidden) {
+			return err
+		} else if err != nil {
+			return c.refuseAt(back, err)
+		}
+		return c.done(back, done, id)
+	}
+}
+
+func (s *server) downloadWalk(c *request) error {
+	id, err := c.caseID()
+	if err != nil {
+		return err
+	}
+	walk, err := s.Cases.Walk(c.ctx, c.actor, id)
+	if err != nil {
+		return err
+	}
+	c.attachment("case-"+id.String()+".walks.jsonl", "application/jsonl")
+	line := json.NewEncoder(c.Response())
+	line.SetEscapeHTML(false) // its XML is for people to read and edit
+	return line.Encode(walk)
+}

@@ -1,0 +1,61 @@
+package web
+
+import (
+	"errors"
+	"maps"
+	"net/url"
+	"strconv"
+
+	"github.com/a-h/templ"
+
+	"ketch/engine"
+	"ketch/forms"
+	"ketch/resource/cases"
+	"ketch/templates"
+)
+
+func (c *request) openVariable(typed url.Values) (cases.Variable, error) {
+	c.under = templates.CasesPath
+	scope, err := engine.ParseKey(c.param("scope"))
+	if err != nil {
+		return cases.Variable{}, err
+	}
+	return c.server.Cases.Variable(c.ctx, c.actor, scope, c.param("name"), typed)
+}
+
+func (s *server) showVariable(c *request) error {
+	v, err := c.openVariable(nil)
+	if err != nil {
+		return err
+	}
+	return c.render(templates.VariablePage(v, c.actor.Admin && !v.Final, ""))
+}
+
+func (s *server) editVariable(c *request) error {
+	typed := maps.Clone(c.form())
+	for _, file := range c.files {
+		id, err := s.Work.StoreDocument(c.ctx, c.actor, file.Name, file.Content)
+		if err != nil {
+			return err
+		}
+		typed.Set(file.Field, strconv.FormatInt(id, 10))
+	}
+	v, err := c.openVariable(typed)
+	if err != nil {
+		return err
+	}
+	seen := c.field("~revision")
+	if v.Sheet.Acted() {
+		v.Revision = seen
+		return c.render(templates.VariablePage(v, true, ""))
+	}
+	if err = s.Cases.EditVariable(c.ctx, c.actor, v, seen); err == nil {
+		return c.done(templates.Path(templates.CasesPath, v.Scope.Case()), "Saved %s.", forms.Readable(v.Name))
+	}
+	return c.refuse(err, func(reason string) templ.Component {
+		if _, atFields := errors.AsType[*forms.InvalidError](err); atFields {
+			v.Revision, reason = seen, ""
+		}
+		return templates.VariablePage(v, true, reason)
+	})
+}

@@ -1,0 +1,28 @@
+package web
+
+import (
+	"cmp"
+	"net/url"
+	"strconv"
+
+	"ketch/resource/cases"
+	"ketch/templates"
+)
+
+func (s *server) showDashboard(c *request) (err error) {
+	chosen := url.Values{"days": {cmp.Or(c.query("days"), "14")}, "process": {c.query("process")}}
+	period := cases.Period{Zone: c.zone()}
+	period.Days, _ = strconv.Atoi(chosen.Get("days")) // 0 is refused
+	if period.Specification, err = c.chosenVersion(); err != nil {
+		return err
+	}
+	dashboard, err := s.Cases.Dashboard(c.ctx, c.actor, period)
+	if err != nil {
+		return err
+	}
+	processes, err := s.Cases.Processes(c.ctx, c.actor)
+	if err != nil {
+		return err
+	}
+	return c.render(templates.DashboardPage(dashboard, chosen, processes))
+}

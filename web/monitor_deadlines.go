@@ -1,0 +1,110 @@
+package web
+
+import (
+	"cmp"
+	"net/url"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/a-h/templ"
+
+	"ketch/engine"
+	"ketch/engine/kernel"
+	"ketch/internal/fault"
+	"ketch/resource/cases"
+	"ketch/resource/worktime"
+	"ketch/templates"
+)
+
+func (s *server) listDeadlines(c *request) error {
+	view := cmp.Or(cases.DeadlineView(c.query("view")), cases.Coming)
+	deadlines, next, err := s.Cases.Deadlines(c.ctx, c.actor, view, c.query("after"), 0)
+	if err != nil {
+		return err
+	}
+	return c.render(templates.DeadlinesPage(view, deadlines, next, c.actor.Admin))
+}
+
+func (s *server) checkDeadlines(c *request) (err error) {
+	var check cases.Check
+	if activity := c.field("activity"); activity != "" {
+		if check.Activity, err = engine.ParseKey(activity); err != nil {
+			return err
+		}
+	}
+	checked, err := s.Cases.CheckDeadlines(c.ctx, c.actor, check)
+	return c.reportCheck(c.backOr(templates.DeadlinesPath), checked, err)
+}
+
+func (s *server) checkCaseDeadlines(c *request) error {
+	id, err := c.caseID()
+	if err != nil {
+		return err
+	}
+	checked, err := s.Cases.CheckDeadlines(c.ctx, c.actor, cases.Check{Cases: []engine.CaseID{id}})
+	return c.reportCheck(templates.Path(templates.CasesPath, id), checked, err)
+}
+
+func (c *request) reportCheck(back string, checked []engine.Deadline, err error) error {
+	failed := 0
+	for _, deadline := range checked {
+		if deadline.Status == kernel.TimerFailed {
+			failed++
+		}
+	}
+	switch fired := templates.Plural(len(checked)-failed, "deadline"); {
+	case err != nil:
+		return c.refuseAt(back, err)
+	case failed > 0:
+		return c.refuseAt(back, fault.Conflict("%s fired and %d failed; Incidents says why", fired, failed))
+	case len(checked) == 0:
+		return c.done(back, "No deadline was due.")
+	default:
+		return c.done(back, "%s fired.", fired)
+	}
+}
+
+func workingTimePage(_ *request, typed templates.Typed) (templ.Component, error) {
+	return templates.WorkingTimePage(typed), nil
+}
+
+func (s *server) showWorkingTime(c *request) error {
+	calendar, err := s.Work.Calendar(c.ctx)
+	if err != nil {
+		return err
+	}
+	return c.showForm(workingTimePage, workingTimeValues(calendar))
+}
+
+func (s *server) saveWorkingTime(c *request) error {
+	if err := s.Work.SetCalendar(c.ctx, c.actor, c.postedWorkingTime()); err != nil {
+		return c.refuseForm(workingTimePage, err)
+	}
+	return c.done(templates.WorkingTimePath, "Saved the working time.")
+}
+
+func workingTimeValues(calendar worktime.Calendar) url.Values {
+	values := url.Values{
+		"zone": {cmp.Or(calendar.Zone, "UTC")}, "opens": {calendar.Opens}, "closes": {calendar.Closes},
+		"holidays": {strings.Join(calendar.Holidays, "\n")},
+	}
+	for _, day := range calendar.Weekdays {
+		values.Add("weekday", strconv.Itoa(int(day)))
+	}
+	return values
+}
+
+func (c *request) postedWorkingTime() worktime.Calendar {
+	calendar := worktime.Calendar{
+		Zone: c.field("zone"), Opens: c.field("opens"), Closes: c.field("closes"),
+		Holidays: strings.Fields(strings.NewReplacer(",", " ", ";", " ").Replace(c.field("holidays"))),
+	}
+	for day := time.Sunday; day <= time.Saturday; day++ {
+		if slices.Contains(c.form()["weekday"], strconv.Itoa(int(day))) {
+			calendar.Weekdays = append(calendar.Weekdays, day)
+		}
+	}
+	return calendar
+}

@@ -1,0 +1,60 @@
+package web
+
+import (
+	"context"
+
+	"ketch/engine"
+	"ketch/engine/kernel"
+	"ketch/resource/cases"
+	"ketch/resource/org"
+	"ketch/templates"
+)
+
+const shownDeadlocks = 20
+
+func (s *server) listIncidents(c *request) error {
+	incidents, err := s.Cases.Incidents(c.ctx, c.actor, 0)
+	if err != nil {
+		return err
+	}
+	deadlocked, err := s.Cases.Search(c.ctx, c.actor, cases.Query{Statuses: []kernel.CaseStatus{kernel.CaseDeadlocked}}, shownDeadlocks)
+	if err != nil {
+		return err
+	}
+	return c.render(templates.IncidentsPage(incidents, deadlocked, c.actor.Admin))
+}
+
+func (s *server) resolveIncident(resolve func(context.Context, org.Actor, engine.CaseID, int64) error, done string) func(*request) error {
+	return func(c *request) error {
+		id, _ := engine.ParseCaseID(c.field("case")) // an incident need not have one
+		back := c.backOr(templates.IncidentsPath)
+		if err := resolve(c.ctx, c.actor, id, c.numberAt("message")); err != nil {
+			return c.refuseAt(back, err)
+		}
+		return c.done(back, "%s", done)
+	}
+}
+
+func (s *server) retryDeadline(c *request) error {
+	owner, err := engine.ParseKey(c.param("owner"))
+	if err != nil {
+		return err
+	}
+	back := c.backOr(templates.IncidentsPath)
+	checked, err := s.Cases.RetryDeadline(c.ctx, c.actor, owner)
+	if len(checked) == 0 && err == nil {
+		return c.done(back, "The deadline is set again.")
+	}
+	return c.reportCheck(back, checked, err)
+}
+
+func (s *server) doByHand(c *request) error {
+	item, err := engine.ParseKey(c.param("item"))
+	if err != nil {
+		return err
+	}
+	if err := s.Work.StartFor(c.ctx, c.actor, item, c.actor.ID); err != nil {
+		return c.refuseAt(c.backOr(templates.IncidentsPath), err)
+	}
+	return c.done(templates.Path("/items", item), "The task is yours now. Fill in what it should have given, and complete it.")
+}

@@ -1,0 +1,146 @@
+package web
+
+import (
+	"bytes"
+	"cmp"
+	"net/http"
+	"slices"
+	"strconv"
+	"strings"
+
+	"ketch/engine"
+	"ketch/engine/model"
+	"ketch/internal/fault"
+	"ketch/resource/cache"
+	"ketch/resource/cases"
+	"ketch/templates"
+)
+
+const versionsPerPage = 50
+
+func (s *server) listSpecifications(c *request) error {
+	processes, err := s.Cases.Processes(c.ctx, c.actor)
+	if err != nil {
+		return err
+	}
+	all, next := slices.Concat(processes...), ""
+	skipped, _ := strconv.Atoi(c.query("after")) // anything else is the first page
+	skipped = min(max(skipped, 0), len(all))
+	if all = all[skipped:]; len(all) > versionsPerPage {
+		all, next = all[:versionsPerPage], strconv.Itoa(skipped+versionsPerPage)
+	}
+	versions, err := s.Cases.Versions(c.ctx, c.actor, all...)
+	if err != nil {
+		return err
+	}
+	return c.render(templates.SpecificationsPage(versions, next))
+}
+
+// onSpecification gives a handler the version that the path names.
+func (s *server) onSpecification(handle func(*request, templates.SpecView) error) func(*request) error {
+	return func(c *request) error {
+		id, err := engine.ParseSpecID(c.param("id"))
+		if err != nil {
+			return err
+		}
+		review, err := s.Cases.Review(c.ctx, c.actor, id)
+		if err != nil {
+			return err
+		}
+		return handle(c, templates.SpecView{Review: review, Admin: c.actor.Admin})
+	}
+}
+
+func (s *server) showSpecification(c *request, v templates.SpecView) (err error) {
+	net := v.Model.Net(cmp.Or(c.query("net"), v.Model.Root.ID))
+	if net == nil {
+		return fault.NotFound("%s has no net %q", v.Name, c.query("net"))
+	}
+	var backlog templates.Backlog
+	if backlog.Tasks, backlog.Sampled, err = s.Cases.Waiting(c.ctx, c.actor, v.ID); err != nil {
+		return err
+	}
+	return c.render(templates.SpecificationPage(v, net, backlog))
+}
+
+func (s *server) showVersions(c *request, v templates.SpecView) error {
+	processes, err := s.Cases.Processes(c.ctx, c.actor)
+	if err != nil {
+		return err
+	}
+	siblings := slices.DeleteFunc(slices.Concat(processes...), func(other engine.Specification) bool { return other.Identifier != v.Identifier })
+	versions, err := s.Cases.Versions(c.ctx, c.actor, siblings...)
+	if err != nil {
+		return err
+	}
+	var other *cases.Review
+	siblings = slices.DeleteFunc(siblings, func(other engine.Specification) bool { return other.ID == v.ID })
+	if len(siblings) > 0 {
+		chosen := slices.IndexFunc(siblings, func(other engine.Specification) bool { return other.ID.String() == c.query("with") })
+		if other, err = s.Cases.Review(c.ctx, c.actor, siblings[max(chosen, 0)].ID); err != nil {
+			return err
+		}
+	}
+	return c.render(templates.VersionsPage(v, versions, other))
+}
+
+// queriedTask returns the task with work items that the address names.
+func (c *request) queriedTask(v templates.SpecView) (*model.Task, error) {
+	task := v.Model.Task(model.TaskRef{Net: c.QueryParam("net"), Task: c.QueryParam("task")})
+	if task == nil || task.Work == nil {
+		return nil, fault.NotFound("%s has no task %q with work items", v.Name, c.QueryParam("task"))
+	}
+	return task, nil
+}
+
+func (s *server) previewForm(c *request, v templates.SpecView) (err error) {
+	key := cache.TaskKey{Specification: v.ID}
+	var task *model.Task
+	if c.query("task") != "" {
+		if task, err = c.queriedTask(v); err != nil {
+			return err
+		}
+		key.TaskRef = task.Ref()
+	}
+	form, err := s.Work.TaskForm(c.ctx, c.actor, key)
+	if err != nil {
+		return err
+	}
+	sheet, err := s.Work.Fill(c.ctx, form, c.form())
+	if err != nil {
+		return err
+	}
+	valid := false
+	if c.Request().Method == http.MethodPost && !sheet.Acted() {
+		if _, err = sheet.Output(); err != nil && !fault.IsRefusal(err) {
+			return err
+		}
+		valid = err == nil // otherwise the sheet shows why not
+	}
+	return c.render(templates.FormPreviewPage(v, task, sheet, valid))
+}
+
+func (s *server) unloadSpecification(c *request, v templates.SpecView) error {
+	back := c.backOr(templates.SpecificationsPath)
+	if err := s.Work.Unload(c.ctx, c.actor, v.ID); err != nil {
+		return c.refuseAt(back, err)
+	}
+	return c.done(back, "Unloaded %s, version %s.", v.Name, v.Version.Version)
+}
+
+func (s *server) downloadSpecification(c *request) error {
+	id, err := engine.ParseSpecID(c.param("id"))
+	if err != nil {
+		return err
+	}
+	specification, file, err := s.Cases.File(c.ctx, c.actor, id)
+	if err != nil {
+		return err
+	}
+	extension, contentType := strings.ToLower(string(specification.Language)), "application/xml"
+	if bytes.HasPrefix(file, []byte("PK")) {
+		extension, contentType = "zip", "application/zip"
+	}
+	c.attachment(specification.Name+" "+specification.Version+"."+extension, contentType)
+	return c.Blob(http.StatusOK, contentType, file)
+}

@@ -1,0 +1,83 @@
+package web
+
+import (
+	"net/url"
+
+	"github.com/a-h/templ"
+
+	"ketch/engine/model"
+	"ketch/resource"
+	"ketch/resource/org"
+	"ketch/templates"
+)
+
+// policies returns those of a process, and the names of the roles that they escalate to.
+func (s *server) policies(c *request, v templates.SpecView) (map[string]resource.Policy, map[org.ID]string, error) {
+	settings, err := s.Work.Settings(c.ctx, c.actor, v.ID)
+	if err != nil {
+		return nil, nil, err
+	}
+	var roles []org.ID
+	for _, policy := range settings.Policies {
+		roles = append(roles, policy.EscalateTo)
+	}
+	names, err := s.Directory.Names(c.ctx, roles)
+	return settings.Policies, names, err
+}
+
+func (s *server) listPolicies(c *request, v templates.SpecView) error {
+	policies, names, err := s.policies(c, v)
+	if err != nil {
+		return err
+	}
+	return c.render(templates.PoliciesPage(v, policies, names))
+}
+
+func (s *server) showPolicy(c *request, v templates.SpecView) error {
+	task, err := c.queriedTask(v)
+	if err != nil {
+		return err
+	}
+	policies, names, err := s.policies(c, v)
+	if err != nil {
+		return err
+	}
+	policy := policies[task.ID]
+	return c.showForm(policyPage(v, task), url.Values{
+		"remindAfter": {policy.RemindAfter}, "remindEvery": {policy.RemindEvery},
+		"escalateAfter": {policy.EscalateAfter}, "escalateTo": {names[policy.EscalateTo]}, "expireAfter": {policy.ExpireAfter},
+	})
+}
+
+func policyPage(v templates.SpecView, task *model.Task) formPage {
+	return func(c *request, typed templates.Typed) (templ.Component, error) {
+		choices, err := c.choices(org.KindRole)
+		return templates.PolicyPage(v, task, typed, choices[org.KindRole]), err
+	}
+}
+
+func (s *server) savePolicy(c *request, v templates.SpecView) error {
+	task, err := c.queriedTask(v)
+	if err != nil {
+		return err
+	}
+	policy := resource.Policy{
+		RemindAfter: c.field("remindAfter"), RemindEvery: c.field("remindEvery"),
+		EscalateAfter: c.field("escalateAfter"), ExpireAfter: c.field("expireAfter"),
+	}
+	roles, err := c.named(org.KindRole, "escalateTo")
+	if len(roles) > 0 {
+		policy.EscalateTo = roles[0]
+	}
+	if err == nil {
+		err = s.Work.Configure(c.ctx, c.actor, v.ID, func(settings *resource.Settings) {
+			if settings.Policies[task.ID] = policy; policy == (resource.Policy{}) {
+				delete(settings.Policies, task.ID)
+			}
+		})
+	}
+	if err != nil {
+		return c.refuseForm(policyPage(v, task), err)
+	}
+	return c.done(v.Path("policies"), "Saved the policy of %s.", task.Name)
+}

@@ -1,0 +1,117 @@
+package web
+
+import (
+	"maps"
+	"net/url"
+	"slices"
+	"strconv"
+
+	"github.com/a-h/templ"
+
+	"ketch/resource"
+	"ketch/resource/org"
+	"ketch/templates"
+)
+
+func columnField(i int) string { return "column" + strconv.Itoa(i) }
+
+func (s *server) showProcessSettings(c *request, v templates.SpecView) error {
+	settings, err := s.Work.Settings(c.ctx, c.actor, v.ID)
+	if err != nil {
+		return err
+	}
+	calendar, err := s.Work.Calendar(c.ctx)
+	if err != nil {
+		return err
+	}
+	if settings.Calendar != nil {
+		calendar = *settings.Calendar
+	}
+	values := workingTimeValues(calendar)
+	if err := s.addLaunchers(c, values, settings.Launchers); err != nil {
+		return err
+	}
+	tick(values, "ownTime", settings.Calendar != nil)
+	tick(values, "caseHandling", settings.CaseHandling)
+	tick(values, "waitForSecondary", settings.WaitForSecondary)
+	for i, path := range settings.Columns {
+		values.Set(columnField(i), path)
+	}
+	return c.showForm(s.processSettingsPage(v), values)
+}
+
+func (s *server) addLaunchers(c *request, values url.Values, launchers resource.Launchers) error {
+	tick(values, "everyone", launchers.Everyone)
+	for _, person := range launchers.Participants {
+		values.Add("people", string(person))
+	}
+	removed, err := s.Directory.Missing(c.ctx, launchers.Roles)
+	if err != nil {
+		return err
+	}
+	names, err := s.Directory.Names(c.ctx, launchers.Roles)
+	for _, role := range launchers.Roles {
+		if !slices.Contains(removed, role) {
+			values.Add("roles", names[role])
+		}
+	}
+	return err
+}
+
+func postedLaunchers(values url.Values) (people []org.ID) {
+	for _, id := range values["people"] {
+		people = append(people, org.ID(id))
+	}
+	return people
+}
+
+func (s *server) processSettingsPage(v templates.SpecView) formPage {
+	return func(c *request, typed templates.Typed) (templ.Component, error) {
+		choices, err := c.choices(org.KindRole)
+		if err != nil {
+			return nil, err
+		}
+		names, err := s.Directory.Names(c.ctx, postedLaunchers(typed.Values))
+		var launchers []templates.Option
+		for _, id := range slices.Sorted(maps.Keys(names)) {
+			launchers = append(launchers, templates.Option{Value: string(id), Label: names[id]})
+		}
+		return templates.SpecSettingsPage(v, typed, choices[org.KindRole], launchers), err
+	}
+}
+
+func (s *server) saveProcessSettings(c *request, v templates.SpecView) error {
+	posted, err := c.postedSettings()
+	if err == nil {
+		err = s.Work.Configure(c.ctx, c.actor, v.ID, func(stored *resource.Settings) {
+			posted.Performers, posted.Policies = stored.Performers, stored.Policies
+			*stored = posted
+		})
+	}
+	if err != nil {
+		return c.refuseForm(s.processSettingsPage(v), err)
+	}
+	return c.done(v.Path("settings"), "Saved the settings.")
+}
+
+func (c *request) postedSettings() (settings resource.Settings, err error) {
+	settings.CaseHandling, settings.WaitForSecondary = c.field("caseHandling") != "", c.field("waitForSecondary") != ""
+	for i := range templates.ColumnFields {
+		if path := c.field(columnField(i)); path != "" {
+			settings.Columns = append(settings.Columns, path)
+		}
+	}
+	if c.field("ownTime") != "" {
+		settings.Calendar = new(c.postedWorkingTime())
+	}
+	launchers := &settings.Launchers
+	launchers.Everyone, launchers.Participants = c.field("everyone") != "", postedLaunchers(c.form())
+	if launchers.Roles, err = c.named(org.KindRole, "roles"); err != nil || c.field("person") == "" {
+		return settings, err
+	}
+	person, err := c.person("person")
+	if !slices.Contains(launchers.Participants, person.ID) {
+		launchers.Participants = append(launchers.Participants, person.ID)
+	}
+	return settings, atField("person", err)
+}
