@@ -46,15 +46,15 @@ func bulkCount(action cases.Action, p cases.Preview) (n int, noun string) {
 	return p.Cases, "case"
 }
 
-func bulkTitle(action cases.Action, p cases.Preview) string {
+func orderTitle(action cases.Action, p cases.Preview) string {
 	if p.AtLeast {
 		return Capital(string(action)) + " at least " + Plural(bulkCount(action, p))
 	}
 	return Capital(string(action)) + " " + Plural(bulkCount(action, p))
 }
 
-// BulkPage asks for an action and a filter, and shows how much they would change before anything does.
-func BulkPage(v BulkView) templ.Component {
+// BulkOrderPage asks for an action and a filter, and shows how much they would change before anything does.
+func BulkOrderPage(v BulkView) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -182,9 +182,9 @@ func BulkPage(v BulkView) templ.Component {
 							return templ_7745c5c3_Err
 						}
 						var templ_7745c5c3_Var6 string
-						templ_7745c5c3_Var6, templ_7745c5c3_Err = templ.JoinStringErrs(bulkTitle(run.Started.Order.Action, run.Started.Expected))
+						templ_7745c5c3_Var6, templ_7745c5c3_Err = templ.JoinStringErrs(orderTitle(run.Started.Order.Action, run.Started.Expected))
 						if templ_7745c5c3_Err != nil {
-							return templ.Error{Err: templ_7745c5c3_Err, FileName: `templates/case_bulk.templ`, Line: 74, Col: 139}
+							return templ.Error{Err: templ_7745c5c3_Err, FileName: `templates/case_bulk.templ`, Line: 74, Col: 140}
 						}
 						_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var6))
 						if templ_7745c5c3_Err != nil {
@@ -457,9 +457,9 @@ func (v BulkView) preview() templ.Component {
 						return templ_7745c5c3_Err
 					}
 					var templ_7745c5c3_Var21 string
-					templ_7745c5c3_Var21, templ_7745c5c3_Err = templ.JoinStringErrs(bulkTitle(action, *v.Preview))
+					templ_7745c5c3_Var21, templ_7745c5c3_Err = templ.JoinStringErrs(orderTitle(action, *v.Preview))
 					if templ_7745c5c3_Err != nil {
-						return templ.Error{Err: templ_7745c5c3_Err, FileName: `templates/case_bulk.templ`, Line: 106, Col: 162}
+						return templ.Error{Err: templ_7745c5c3_Err, FileName: `templates/case_bulk.templ`, Line: 106, Col: 163}
 					}
 					_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var21))
 					if templ_7745c5c3_Err != nil {
@@ -477,7 +477,7 @@ func (v BulkView) preview() templ.Component {
 				}
 				return nil
 			})
-			templ_7745c5c3_Err = Card("This would "+string(action)+bulkTitle(action, *v.Preview)[len(action):]).Render(templ.WithChildren(ctx, templ_7745c5c3_Var13), templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = Card("This would "+string(action)+orderTitle(action, *v.Preview)[len(action):]).Render(templ.WithChildren(ctx, templ_7745c5c3_Var13), templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
@@ -542,7 +542,7 @@ func BulkRunPage(run *cases.BulkRun) templ.Component {
 		}
 		ctx = templ.InitializeContext(ctx)
 		ctx = templ.ClearChildren(ctx)
-		title := bulkTitle(run.Started.Order.Action, run.Started.Expected)
+		title := orderTitle(run.Started.Order.Action, run.Started.Expected)
 		templ_7745c5c3_Var24 := templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 			templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 			templ_7745c5c3_Buffer, templ_7745c5c3_IsBuffer := templruntime.GetBuffer(templ_7745c5c3_W)

@@ -11,7 +11,6 @@ import (
 	"ketch/engine/kernel"
 	"ketch/engine/model"
 	"ketch/resource"
-	"ketch/resource/cache"
 )
 
 // The roots of the pages about cases and specifications.
@@ -69,21 +68,6 @@ func briefSpan(d time.Duration) string {
 }
 
 func byteSize(size int) string { return Number(max(size>>10, 1)) + " KB" }
-
-// whoHas says where an item is, in words that follow its task's name.
-func whoHas(row resource.Row) string {
-	switch row.Status {
-	case cache.Offered:
-		return "on offer"
-	case cache.Unoffered:
-		return "waits for an administrator"
-	case cache.Automated:
-		return "automated"
-	case cache.External:
-		return "with another service"
-	}
-	return "with " + row.HolderName
-}
 
 var policyTimers = map[string]string{resource.Reminder: "Reminder", resource.Escalation: "Escalation", resource.Expiry: "Expiry"}
 

@@ -35,7 +35,7 @@ func (s *server) previewBulk(c *request) (err error) {
 		return err
 	}
 	if c.query("action") == "" {
-		return c.render(templates.BulkPage(v))
+		return c.render(templates.BulkOrderPage(v))
 	}
 	var preview cases.Preview
 	if err = c.bulkOrder(&v); err == nil {
@@ -44,11 +44,11 @@ func (s *server) previewBulk(c *request) (err error) {
 	if err != nil {
 		return c.refuse(err, func(reason string) templ.Component {
 			v.Problem = reason
-			return templates.BulkPage(v)
+			return templates.BulkOrderPage(v)
 		})
 	}
 	v.Preview = &preview
-	return c.render(templates.BulkPage(v))
+	return c.render(templates.BulkOrderPage(v))
 }
 
 func (s *server) startBulk(c *request) (err error) {

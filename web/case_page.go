@@ -52,6 +52,7 @@ func (s *server) casePage(c *request, comment templates.Typed) (_ templ.Componen
 		err = s.addInsides(c, &v)
 	} else {
 		v.Request, v.Outcome, err = v.Sheets()
+		linkDocuments(c, v.Request, 0)
 	}
 	return templates.CasePage(v), err
 }
@@ -64,8 +65,19 @@ func (s *server) addInsides(c *request, v *templates.CaseView) (err error) {
 	if v.Deadlines, err = s.Cases.CaseDeadlines(c.ctx, c.actor, v.ID); err != nil {
 		return err
 	}
-	v.Executions, err = s.Cases.Executions(c.ctx, c.actor, v.ID)
+	if v.Executions, err = s.Cases.Executions(c.ctx, c.actor, v.ID); err == nil {
+		linkVariables(c, v.Executions)
+	}
 	return err
+}
+
+func linkVariables(c *request, execution *cases.Execution) {
+	for _, variable := range execution.Variables {
+		linkDocuments(c, variable.Sheet, 0)
+	}
+	for _, child := range execution.Children {
+		linkVariables(c, child)
+	}
 }
 
 func (s *server) showTimeline(c *request) error {

@@ -2,9 +2,7 @@ package web
 
 import (
 	"errors"
-	"maps"
 	"net/url"
-	"strconv"
 
 	"github.com/a-h/templ"
 
@@ -20,7 +18,9 @@ func (c *request) openVariable(typed url.Values) (cases.Variable, error) {
 	if err != nil {
 		return cases.Variable{}, err
 	}
-	return c.server.Cases.Variable(c.ctx, c.actor, scope, c.param("name"), typed)
+	v, err := c.server.Cases.Variable(c.ctx, c.actor, scope, c.param("name"), typed)
+	linkDocuments(c, v.Sheet, 0)
+	return v, err
 }
 
 func (s *server) showVariable(c *request) error {
@@ -32,21 +32,19 @@ func (s *server) showVariable(c *request) error {
 }
 
 func (s *server) editVariable(c *request) error {
-	typed := maps.Clone(c.form())
-	for _, file := range c.files {
-		id, err := s.Work.StoreDocument(c.ctx, c.actor, file.Name, file.Content)
-		if err != nil {
-			return err
-		}
-		typed.Set(file.Field, strconv.FormatInt(id, 10))
+	typed, tooLarge, err := s.typedWithFiles(c)
+	if err != nil {
+		return err
 	}
 	v, err := c.openVariable(typed)
 	if err != nil {
 		return err
 	}
 	seen := c.field("~revision")
-	if v.Sheet.Acted() {
-		v.Revision = seen
+	if tooLarge != nil || v.Sheet.Acted() {
+		if v.Revision = seen; tooLarge != nil {
+			return c.refuse(tooLarge, func(reason string) templ.Component { return templates.VariablePage(v, true, reason) })
+		}
 		return c.render(templates.VariablePage(v, true, ""))
 	}
 	if err = s.Cases.EditVariable(c.ctx, c.actor, v, seen); err == nil {

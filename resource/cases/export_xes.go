@@ -33,7 +33,10 @@ var transitions = map[engine.EntryKind]string{
 }
 
 // xesWriter writes a trace for each case, and an event for each move of a work item.
-type xesWriter struct{ out *bufio.Writer }
+type xesWriter struct {
+	out     *bufio.Writer
+	started map[engine.Key]bool
+}
 
 func (w *xesWriter) write(text string) { _, _ = w.out.WriteString(text) }
 
@@ -46,6 +49,7 @@ func (w *xesWriter) attribute(kind, key, value string) {
 func (w *xesWriter) begin() { w.write(xesHead) }
 
 func (w *xesWriter) beginCase(c engine.Case, process *model.Process) {
+	w.started = map[engine.Key]bool{}
 	w.write("<trace>")
 	w.attribute("string", "concept:name", c.ID.String())
 	w.attribute("string", "process", process.Name)
@@ -58,6 +62,11 @@ func (w *xesWriter) event(e Event) {
 	transition, has := transitions[e.Kind]
 	if !has {
 		return
+	}
+	if transition == "start" {
+		w.started[e.Item] = true
+	} else if transition == "ate_abort" && !w.started[e.Item] { // the model aborts only what has been started
+		transition = "withdraw"
 	}
 	w.write("<event>")
 	w.attribute("string", "concept:name", e.TaskName)
