@@ -135,7 +135,7 @@ func TestOnlyAnUploadedDocumentCanBeAttached(t *testing.T) {
 	v := open(t, compile(t, orderSchema, param("file", "YDocumentType")), data(t, attached))
 	v.source.Uploaded = func(id int64) (string, bool) { return "new.pdf", id == 2 }
 	expect(t, v.post("file", "3", "file/id", "3").result(), attached)
-	expect(t, v.post("file", "2").post().result(), "<file><id>2</id><name>new.pdf</name></file>")
+	expect(t, v.send(url.Values{"file": {"2", ""}}).post().result(), "<file><id>2</id><name>new.pdf</name></file>")
 	if files := v.sheet.Files(); len(files) != 1 || files[0].ID != 2 {
 		t.Errorf("got %v", files)
 	}

@@ -21,7 +21,7 @@ func (e *Entry) apply() {
 		case e.Kind == Choice:
 			e.choose(last)
 		case e.Kind == Document:
-			e.attach(last)
+			e.attach(values[0]) // the file input that follows posts an empty value
 		case e.Kind == Value && e.value.control == Checkboxes:
 			e.tick(values)
 		case e.Kind == Flag || e.Kind == Value && e.value.control == Checkbox:

@@ -114,7 +114,7 @@ func TestAPostCannotMakeAnEndlessSheet(t *testing.T) {
 func TestReadable(t *testing.T) {
 	for name, want := range map[string]string{
 		"dueDate": "Due date", "PO_Number": "PO number", "POApproval": "PO approval", "top-left": "Top left", "address2": "Address 2",
-		"itemIDs": "Item IDs", "größe": "Größe", "_": "_", "a.b": "A b",
+		"POrder": "POrder", "itemIDs": "Item IDs", "größe": "Größe", "_": "_", "a.b": "A b",
 	} {
 		expect(t, forms.Readable(name), want)
 	}

@@ -120,7 +120,7 @@ func splitWords(name []rune) []string {
 	for i, r := range name {
 		if i > 0 {
 			previous, startsWord := name[i-1], i+1 < len(name) && unicode.IsLower(name[i+1]) && (name[i+1] != 's' || i+2 < len(name))
-			if unicode.IsUpper(r) && (unicode.IsLower(previous) || startsWord) || unicode.IsDigit(r) && unicode.IsLower(previous) {
+			if unicode.IsUpper(r) && (unicode.IsLower(previous) || startsWord && i > 1) || unicode.IsDigit(r) && unicode.IsLower(previous) {
 				spaced.WriteByte(' ')
 			}
 		}

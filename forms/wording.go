@@ -24,7 +24,7 @@ func hintFor(t *xsd.Simple) string {
 		if example, ok := t.Example(); ok {
 			parts = append(parts, "for example "+typed.Spell(t, example))
 		}
-	case t.Is("integer"):
+	case t.Is("integer") && t.Facet("minInclusive")+t.Facet("maxInclusive") == "":
 		parts = append(parts, "a whole number")
 	}
 	if low, high := t.Facet("minInclusive"), t.Facet("maxInclusive"); low != "" && high != "" {

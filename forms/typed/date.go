@@ -89,11 +89,11 @@ func readDate(text string) (string, error) {
 		if month > 12 {
 			month, day = day, month
 		} else if len(year) == 4 && day <= 12 && day != month && min(day, month) > 0 {
-			return "", Question(fmt.Sprintf("Do you mean %d %s or %d %s? Enter the month as a word", day, time.Month(month), month, time.Month(day)))
+			return "", AmbiguousError(fmt.Sprintf("Do you mean %d %s or %d %s? Enter the month as a word", day, time.Month(month), month, time.Month(day)))
 		}
 	}
 	if len(year) != 4 {
-		return "", Question("Which year do you mean? Enter it with four digits")
+		return "", AmbiguousError("Which year do you mean? Enter it with four digits")
 	}
 	return fmt.Sprintf("%s-%02d-%02d", year, month, day), nil
 }

@@ -1,6 +1,7 @@
 package typed
 
 import (
+	"cmp"
 	"fmt"
 	"math/big"
 	"regexp"
@@ -38,7 +39,7 @@ func readDuration(text string) (string, error) {
 	rest, negative := strings.CutPrefix(strings.ToLower(text), "-")
 	rest = stopwatch.ReplaceAllString(rest, "${1}h ${2}min ${3}s")
 	if rest != "" && strings.Trim(rest, "0123456789.,:") == "" {
-		return "", Question("Do you mean days, hours or minutes? Enter the unit too, as in 2 hours 30 minutes")
+		return "", AmbiguousError("Do you mean days, hours or minutes? Enter the unit too, as in 2 hours 30 minutes")
 	}
 	var amounts [6]big.Rat
 	for rest != "" {
@@ -48,10 +49,10 @@ func readDuration(text string) (string, error) {
 		}
 		rest = rest[len(term[0]):]
 		if term[2] == "m" && amounts[hours].Sign() == 0 && !strings.HasSuffix(rest, "s") {
-			return "", Question("Do you mean minutes or months? Enter the word in full")
+			return "", AmbiguousError("Do you mean minutes or months? Enter the word in full")
 		}
 		if groupedAmount.MatchString(term[1]) {
-			return "", Question(fmt.Sprintf("Do you mean %s or %s? Enter the one that you mean",
+			return "", AmbiguousError(fmt.Sprintf("Do you mean %s or %s? Enter the one that you mean",
 				strings.Replace(term[1], ",", "", 1), strings.Replace(term[1], ",", ".", 1)))
 		}
 		if !addTerm(&amounts, term[1], term[2]) {
@@ -94,7 +95,7 @@ func addTerm(amounts *[6]big.Rat, number, name string) bool {
 
 // writeDuration fails for a fraction of a month, which has no fixed length.
 func writeDuration(amounts *[6]big.Rat) (string, bool) {
-	text := "P"
+	var text strings.Builder
 	for i, unit := range units {
 		amount := &amounts[i]
 		if !amount.IsInt() && i != seconds {
@@ -107,17 +108,14 @@ func writeDuration(amounts *[6]big.Rat) (string, bool) {
 			amount = whole
 		}
 		if i == hours {
-			text += "T"
+			text.WriteString("T")
 		}
 		if amount.Sign() != 0 {
 			places, _ := amount.FloatPrec()
-			text += amount.FloatString(places) + unit.letter
+			text.WriteString(amount.FloatString(places) + unit.letter)
 		}
 	}
-	if text == "PT" {
-		return "PT0S", true
-	}
-	return strings.TrimSuffix(text, "T"), true
+	return "P" + cmp.Or(strings.TrimSuffix(text.String(), "T"), "T0S"), true
 }
 
 func spellDuration(value string) string {

@@ -31,7 +31,7 @@ func readNumber(t *xsd.Simple, text string) (string, error) {
 		case either && t.Is("integer"), either && digits[i] == ',' && err == nil && places < 3:
 			return sign + thousands + exponent, nil
 		case either && digits[i] == ',':
-			return "", Question(fmt.Sprintf("Do you mean %s or %s? Enter the one that you mean", sign+thousands, sign+digits[:i]+"."+digits[i+1:]))
+			return "", AmbiguousError(fmt.Sprintf("Do you mean %s or %s? Enter the one that you mean", sign+thousands, sign+digits[:i]+"."+digits[i+1:]))
 		}
 		whole, fraction = digits[:i], digits[i+1:]
 	}

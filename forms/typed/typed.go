@@ -4,18 +4,19 @@
 package typed
 
 import (
+	"slices"
 	"strings"
 	"unicode"
 
 	"ketch/internal/xsd"
 )
 
-// Question asks a person which of two things they meant.
-type Question string
+// AmbiguousError asks a person which of two things they meant.
+type AmbiguousError string
 
-func (q Question) Error() string { return string(q) }
+func (q AmbiguousError) Error() string { return string(q) }
 
-// Read returns text in the spelling of XML Schema. Its error is a Question.
+// Read returns text in the spelling of XML Schema. Its error is an AmbiguousError.
 func Read(t *xsd.Simple, text string) (string, error) {
 	text = strings.TrimFunc(text, func(r rune) bool { return unicode.IsSpace(r) || r == '\u200B' || r == '\uFEFF' })
 	switch {
@@ -63,7 +64,7 @@ func readList(item *xsd.Simple, text string) (string, error) {
 			return "", err
 		}
 	}
-	return strings.Join(items, " "), nil
+	return strings.Join(slices.DeleteFunc(items, func(item string) bool { return item == "" }), " "), nil
 }
 
 func readUnion(union *xsd.Simple, text string) (string, error) {

@@ -29,7 +29,7 @@ const asks, invalid = "a question", "nothing valid"
 
 var spellings = map[string]map[string]string{
 	"string":  {"\u00a0 a  b 🙂 ": "a  b 🙂"},
-	"boolean": {" Yes": "true", "FALSE": "false", "maybe": invalid},
+	"boolean": {"Yes": "true", "FALSE": "false", "maybe": invalid},
 	"decimal": {
 		" 12,5 ": "12.5", "1,234.50": "1234.50", "1.234,50": "1234.50", "1\u202f234,5": "1234.5", "1’234.5": "1234.5", "1,234,567": "1234567",
 		"1.234.567": "1234567", "12,34,567.8": "1234567.8", "1.234": "1.234", "0,123": "0.123", "1234,567": "1234.567", "−3": "-3", "١٢٫٥": "12.5",
@@ -61,7 +61,7 @@ var spellings = map[string]map[string]string{
 	"gMonthDay":  {"4 March": "--03-04"},
 	"gMonth":     {"march": "--03", "3": "--03"},
 	"gDay":       {"4th": "---04"},
-	"list":       {" 1,5  2, 3 ": "1.5 2 3"},
+	"list":       {" 1,5  2, 3 ": "1.5 2 3", "1 , 2": "1 2"},
 	"union":      {"4 March 2027": "2027-03-04", "2 days": "P2D", "3/4/2027": asks},
 }
 

@@ -49,16 +49,17 @@ func (l *Library) own(definition *dom.Node) *dom.Node {
 // addYAWLTypes appends to a schema those of YAWL's types that it refers to.
 func (l *Library) addYAWLTypes(schema *dom.Node) {
 	added := map[string]bool{}
-	for i := 0; i < len(schema.Children); i++ { // grows as types are added
-		walk(schema.Children[i], func(n *dom.Node) {
-			for _, name := range []string{localPart(n.Attr("type")), localPart(n.Attr("base"))} {
-				if l.adopted[name] != nil && !added[name] {
-					added[name] = true
-					schema.Append(l.adopted[name].Clone())
-				}
+	var add func(n *dom.Node)
+	add = func(n *dom.Node) {
+		for _, name := range []string{localPart(n.Attr("type")), localPart(n.Attr("base"))} {
+			if l.adopted[name] != nil && !added[name] {
+				added[name] = true
+				schema.Append(l.adopted[name].Clone())
+				walk(l.adopted[name], add)
 			}
-		})
+		}
 	}
+	walk(schema, add)
 }
 
 func walk(n *dom.Node, visit func(*dom.Node)) {

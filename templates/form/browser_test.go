@@ -2,7 +2,6 @@ package form_test
 
 import (
 	"fmt"
-	"io"
 	"net/http"
 	"net/http/httptest"
 	"os"
@@ -100,10 +99,10 @@ func (s *site) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		}
 	}
 	w.Header().Set("Content-Security-Policy", "default-src 'self'")
-	io.WriteString(w, `<!doctype html><html lang="en"><meta charset="utf-8"><meta name="viewport" content="width=device-width"><title>Form</title>
+	head := templ.Raw(`<!doctype html><html lang="en"><meta charset="utf-8"><meta name="viewport" content="width=device-width"><title>Form</title>
 <link rel="stylesheet" href="/static/ketch.css"><link rel="stylesheet" href="/static/form.css"><script defer src="/static/form.js"></script>
 <main class="narrow"><form class="card" method="post" enctype="multipart/form-data" novalidate><h1>Order</h1>`)
-	if err := body.Render(r.Context(), w); err != nil {
+	if err := templ.Join(head, body).Render(r.Context(), w); err != nil {
 		s.t.Error(err)
 	}
 }

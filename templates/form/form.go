@@ -184,6 +184,12 @@ func facts(entries []*forms.Entry) (flat []*forms.Entry) {
 	return flat
 }
 
+// wrapsList reports whether a group holds nothing but rows, so that its caption does for both.
+func wrapsList(e *forms.Entry) bool {
+	fields := e.Fields()
+	return e.Kind == forms.Group && len(fields) == 1 && fields[0].Kind == forms.List && fields[0].Repeats()
+}
+
 func isWide(e *forms.Entry) bool {
 	return !e.BlackedOut() && (e.Kind == forms.Group || e.Kind == forms.List && len(e.Children) > 0 && e.Children[0].Kind != forms.Value)
 }
