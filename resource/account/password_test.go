@@ -1,11 +1,14 @@
 package account
 
 import (
+	"bytes"
 	"context"
+	"fmt"
 	"strings"
 	"testing"
 	"time"
 
+	"ketch/internal/clock"
 	"ketch/internal/fault"
 	"ketch/internal/store"
 	"ketch/internal/store/storetest"
@@ -165,5 +168,19 @@ func BenchmarkHash(b *testing.B) {
 	h := newHasher(Cost{})
 	for b.Loop() {
 		must(h.newSecret(b.Context(), Digest("a password")))
+	}
+}
+
+func BenchmarkImportWithPasswords(b *testing.B) {
+	file := bytes.NewBufferString("<orgdata><participants>")
+	for i := range 50_000 {
+		fmt.Fprintf(file, "<participant><userid>u%d</userid><password>%s</password></participant>", i, Digest(fmt.Sprint(i)))
+	}
+	file.WriteString("</participants></orgdata>")
+	for b.Loop() {
+		db := storetest.Open(b, storetest.SQLite.New(b))
+		s := New(db, clock.System{}, org.New(db, clock.System{}), Options{})
+		must(s.directory.Import(b.Context(), org.System, file.Bytes()))
+		must(s.SignIn(b.Context(), "u49999", "49999", here))
 	}
 }

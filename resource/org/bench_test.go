@@ -81,8 +81,8 @@ func BenchmarkDirectory(b *testing.B) {
 			{"new audience of a tenth", func(i int) { f.members(org.Rule{Roles: []org.ID{role, org.ID(fmt.Sprint(i))}}) }},
 		} {
 			b.Run(c.name, func(b *testing.B) {
-				c.run(-2)
-				for i := 0; b.Loop(); i++ {
+				c.run(0)
+				for i := 1; b.Loop(); i++ {
 					c.run(i)
 				}
 			})

@@ -18,7 +18,7 @@ type Participant struct {
 	ID                          ID
 	UserID, FirstName, LastName string
 	Email, Description, Notes   string
-	TimeZone                    string // an IANA name, or "" for the server's
+	TimeZone                    string // an IANA name, or "" to follow the browser
 	Admin                       bool
 	EmailOnOffer                bool
 	EmailOnAllocation           bool

@@ -1,6 +1,7 @@
 package org
 
 import (
+	"bytes"
 	"cmp"
 	"crypto/sha1"
 	"encoding/base64"
@@ -14,6 +15,9 @@ import (
 
 // MaxBackupSize is the largest .ybkp file that Import reads, in bytes.
 const MaxBackupSize = 64 << 20
+
+// maxBackupTags bounds the memory of the parsed file, which follows its tags more than its size.
+const maxBackupTags = 2_500_000
 
 // section says how a .ybkp file spells one kind.
 type section struct {
@@ -56,6 +60,9 @@ func (r *record) String() string {
 func readBackup(file []byte) (*backup, error) {
 	if len(file) > MaxBackupSize {
 		return nil, fault.Limit("the file is larger than %d MB", MaxBackupSize>>20)
+	}
+	if bytes.Count(file, []byte("<")) > maxBackupTags {
+		return nil, fault.Limit("the file has more than %d XML tags; import it in parts", maxBackupTags)
 	}
 	root, err := dom.ParseFile(file)
 	if err != nil {

@@ -64,6 +64,7 @@ func TestBadBackupsChangeNothing(t *testing.T) {
 	} {
 		check(t, file, errOf(f.Import(ctx, org.System, []byte(file))), fault.ErrInvalid, words)
 	}
+	check(t, "too many tags", errOf(f.Import(ctx, org.System, []byte(good+strings.Repeat("<a/>", 2_500_000)))), fault.ErrLimit)
 	same(t, "missing", must(f.Missing(ctx, ids("C"))), ids("C"))
 }
 
