@@ -141,8 +141,10 @@ func (d *Directory) search(ctx context.Context, kind Kind, words []string, q Que
 	if err != nil {
 		return page, err
 	}
+	// The start is given twice, since PostgreSQL sees how narrow the range is only from the plain comparison.
+	from := max(afterTerm, lead)
 	query := d.db.Read(ctx).Table("org_terms t").Select("t.term, t.id").
-		Where("t.kind = ? AND (t.term, t.id) > (?, ?) AND t.term < ? AND t.previous < ?", kind, max(afterTerm, lead), afterID, lead+afterAllOthers, lead)
+		Where("t.kind = ? AND t.term >= ? AND t.term < ? AND (t.term, t.id) > (?, ?) AND t.previous < ?", kind, from, lead+afterAllOthers, from, afterID, lead)
 	for _, word := range words {
 		query = query.Where(`(SELECT e.words FROM org_entities e WHERE e.id = t.id) LIKE ? ESCAPE '\'`, "% "+escapeLike.Replace(word)+"%")
 	}
