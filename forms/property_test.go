@@ -11,6 +11,9 @@ import (
 	"pgregory.net/rapid"
 
 	"ketch/forms"
+	"ketch/forms/jsondata"
+	"ketch/internal/dom"
+	"ketch/internal/xsd"
 )
 
 func TestMain(m *testing.M) {
@@ -30,6 +33,21 @@ func TestRenderThenSubmitChangesNothing(t *testing.T) {
 		s := drawSpecimen(t)
 		if got, want := s.open(t).post().result(), s.input.Content(); got != want {
 			t.Fatalf("got\n%s\nwant\n%s", got, want)
+		}
+	})
+}
+
+func TestJSONKeepsDataValidAndWhole(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		s := drawSpecimen(t)
+		types, variable := must(xsd.NewLibrary(must(dom.Parse(s.schema))(t)))(t), param("v", s.typeName).Declaration
+		encoded := must(jsondata.Encode(types, variable, s.input.FirstElement()))(t)
+		decoded := must(jsondata.Decode(types, variable, encoded))(t)
+		if err := types.Record(variable).Validate(dom.NewElement("Task", decoded)); err != nil {
+			t.Fatalf("%s became %s: %v", encoded, decoded, err)
+		}
+		if again := must(jsondata.Encode(types, variable, decoded))(t); string(again) != string(encoded) {
+			t.Fatalf("%s became %s", encoded, again)
 		}
 	})
 }

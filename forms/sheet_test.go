@@ -2,13 +2,16 @@ package forms_test
 
 import (
 	"errors"
+	"io"
 	"strings"
+	"sync"
 	"testing"
 
 	"ketch/forms"
 	"ketch/internal/dom"
 	"ketch/internal/fault"
 	"ketch/internal/xsd"
+	"ketch/templates/form"
 )
 
 func openOrder(t *testing.T, input string) *visit {
@@ -70,6 +73,23 @@ func TestAFormThatCouldNeverBeFilledIsRefused(t *testing.T) {
 	if _, err := forms.Compile(types, "Task", []forms.Parameter{param("t", "T")}, nil); !errors.Is(err, fault.ErrLimit) {
 		t.Errorf("got %v", err)
 	}
+}
+
+func TestAFormCanBeShared(t *testing.T) {
+	f, input := guardedForm(t), data(t, guardedInput)
+	var group sync.WaitGroup
+	for range 8 {
+		group.Go(func() {
+			sheet, err := f.Open(forms.Source{Input: input})
+			if err == nil {
+				_, err = sheet.Output()
+			}
+			if err = errors.Join(err, form.Fields(sheet).Render(t.Context(), io.Discard)); err != nil {
+				t.Error(err)
+			}
+		})
+	}
+	group.Wait()
 }
 
 func TestGeneratedValuesAreValid(t *testing.T) {

@@ -58,6 +58,10 @@ func decode(declared *xsd.Element, value any, at place) (*dom.Node, error) {
 	case !isObject:
 		return nil, fault.Invalid("%s must be an object", at.path)
 	}
+	isNil := fields[nilKey] == true
+	if delete(fields, nilKey); isNil {
+		addAttribute(element, xsiNil, "xsi", "true")
+	}
 	if err := checkNames(t, members, fields, at); err != nil {
 		return nil, err
 	}

@@ -16,9 +16,9 @@ type object = map[string]any
 
 func encode(t *xsd.Type, element *dom.Node) any {
 	marked, _ := element.LookupAttr(xsiNil)
-	isLeaf := element.FirstElement() == nil
+	isNil, isLeaf := marked == "true" || marked == "1", element.FirstElement() == nil
 	switch {
-	case element == nil || marked == "true" || marked == "1":
+	case element == nil || isNil && (len(t.Attributes) == 0 || len(element.Attrs) == 1):
 		return nil
 	case t == xsd.AnyType && isLeaf:
 		return element.Text()
@@ -32,6 +32,8 @@ func encode(t *xsd.Type, element *dom.Node) any {
 		}
 	}
 	switch {
+	case isNil:
+		value[nilKey] = true
 	case t.Text != nil && isLeaf:
 		value[textKey] = encodeValue(t.Text, element.Text())
 	case !hasShape(t, element):

@@ -20,6 +20,7 @@ import (
 // The members of an object that are not elements or attributes.
 const (
 	textKey  = "#text"
+	nilKey   = "#nil" // true beside the attributes of a nil element
 	xmlKey   = "#xml"
 	orderKey = "#order"
 )

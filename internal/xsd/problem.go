@@ -2,7 +2,6 @@ package xsd
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 
 	"ketch/internal/dom"
@@ -52,14 +51,15 @@ func (e *InvalidError) Error() string {
 	return strings.Join(parts, "; ")
 }
 
-func newInvalidError(root *dom.Node, problems []Problem) *InvalidError {
-	// libxml2 follows a value's real fault with remarks on what it could then not do.
-	problems = slices.CompactFunc(problems, func(next, previous Problem) bool {
-		return next.Node == previous.Node && (next.Rule == RuleOther || next.Rule == RuleType)
-	})
+func newInvalidError(root *dom.Node, reported []Problem) *InvalidError {
 	paths := paths{root: root, steps: map[*dom.Node]string{}}
-	for i := range problems {
-		problems[i].Path = paths.to(problems[i].Node)
+	var problems []Problem
+	for i, problem := range reported {
+		// libxml2 follows a value's real fault with remarks on what it could then not do.
+		if i == 0 || problem.Node != reported[i-1].Node || problem.Rule != RuleOther && problem.Rule != RuleType {
+			problem.Path = paths.to(problem.Node)
+			problems = append(problems, problem)
+		}
 	}
 	return &InvalidError{problems}
 }
