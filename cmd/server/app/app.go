@@ -17,6 +17,7 @@ import (
 	"ketch/resource/cases"
 	"ketch/resource/codelet"
 	"ketch/resource/org"
+	"ketch/resource/service"
 )
 
 // Config is everything that an operator chooses. The zero value of each field but Store is its default.
@@ -46,11 +47,13 @@ type App struct {
 	Accounts *account.Service
 	Work     *resource.Service
 	Cases    *cases.Service
+	Services *service.Service
 	Handler  http.Handler
 	// EndStreams ends live updates, which would otherwise hold up a shutdown.
 	EndStreams func()
 
 	config     Config
+	codelets   codelet.Registry
 	background []func(context.Context)
 }
 
@@ -82,9 +85,10 @@ func (a *App) wireServices() {
 	codelets := codelet.Builtin(config.AllowedPrograms)
 	codelets.Add(config.Codelets...)
 	a.Work = resource.New(resource.Config{
-		DB: db, Clock: now, Outbox: a.Outbox, Engine: resource.Embedded{Engine: a.Engine}, Org: a.Org, Codelets: codelets,
+		DB: db, Clock: now, Outbox: a.Outbox, Engine: resource.Embedded{Engine: a.Engine}, Org: a.Org, Codelets: codelets, HasService: a.hasService,
 	})
 	a.Cases = cases.New(cases.Config{DB: db, Clock: now, Outbox: a.Outbox, Engine: a.Engine, Work: a.Work, Org: a.Org})
+	a.wireCustomServices(codelets)
 
 	a.background = append(a.background, a.Outbox.Run, a.Accounts.Run, a.Work.Run, a.Cases.Run)
 	if !config.NoChecker {

@@ -26,6 +26,7 @@ func (a *App) wireHandler() error {
 		},
 	}
 	a.wireAPI(&config)
+	a.mountYAWL(config.Mounts)
 	if a.config.Demo {
 		config.DemoPeople = demoPeople
 	}

@@ -1,0 +1,33 @@
+package app
+
+import (
+	"context"
+	"maps"
+	"net/http"
+
+	"ketch/resource/codelet"
+	"ketch/resource/service"
+	"ketch/web/yawlwire"
+)
+
+// wireCustomServices builds the operations behind YAWL's protocols.
+func (a *App) wireCustomServices(codelets codelet.Registry) {
+	a.codelets = codelets
+	a.Services = service.New(service.Config{
+		DB: a.DB, Clock: a.config.Clock, Outbox: a.Outbox, Engine: a.Engine, Org: a.Org, Accounts: a.Accounts, Work: a.Work, Cases: a.Cases,
+	})
+	a.background = append(a.background, a.Services.AnnounceStart)
+}
+
+// hasService is asked only once everything is wired.
+func (a *App) hasService(ctx context.Context, uri string) bool {
+	return a.Services.IsRegistered(ctx, uri)
+}
+
+// mountYAWL adds YAWL's protocols at their paths.
+func (a *App) mountYAWL(mounts map[string]http.Handler) {
+	maps.Copy(mounts, yawlwire.Handlers(yawlwire.Config{
+		Clock: a.config.Clock, Org: a.Org, Accounts: a.Accounts, Work: a.Work, Cases: a.Cases, Services: a.Services, Codelets: a.codelets,
+		URL: a.config.URL, BehindProxy: a.config.BehindProxy,
+	}))
+}

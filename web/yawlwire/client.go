@@ -1,0 +1,123 @@
+package yawlwire
+
+import (
+	"errors"
+	"slices"
+	"strings"
+
+	"ketch/internal/fault"
+	"ketch/resource/service"
+	"ketch/resource/service/yawlxml"
+)
+
+const unknownAccount = "Unknown account name: %s"
+
+// writeClient leaves the password empty: Ketch has no form of it that a client could use.
+func writeClient(w *yawlxml.Writer, client service.Client) *yawlxml.Writer {
+	return w.Open("client").Leaf("username", client.Name).Leaf("password", "").Leaf("documentation", client.Documentation).Close("client")
+}
+
+func (c *call) listClients() (string, error) {
+	clients, err := c.Services.Clients(c.ctx, c.actor)
+	var w yawlxml.Writer
+	for _, client := range clients {
+		writeClient(&w, client)
+	}
+	return w.String(), err
+}
+
+func (c *call) getClient() (string, error) {
+	client, err := c.Services.Client(c.ctx, c.actor, c.get("userID"))
+	return writeClient(new(yawlxml.Writer), client).String(), unknown(err, unknownAccount, c.get("userID"))
+}
+
+func addClient(parameter string) handler {
+	return func(c *call) (string, error) {
+		_, err := c.Services.AddClient(c.ctx, c.actor, service.Client{Name: c.get(parameter), Documentation: c.get("doco")}, c.digest())
+		return done(reword(err, fault.ErrConflict, "A client with that name already exists"))
+	}
+}
+
+func (c *call) updateClient() (string, error) {
+	to := service.Client{Name: c.get("userID"), Documentation: c.get("doco")}
+	return done(unknown(c.Services.UpdateClient(c.ctx, c.actor, to, c.digest()), unknownAccount, to.Name))
+}
+
+func removeClient(parameter string) handler {
+	return func(c *call) (string, error) {
+		err := c.Services.RemoveClient(c.ctx, c.actor, c.get(parameter))
+		err = reword(err, service.ErrOwnAccount, "Deletion of own account not allowed")
+		err = reword(err, service.ErrAdminAccount, "Removing the generic admin user is not allowed.")
+		return done(unknown(err, "Unknown client account name: %s", c.get(parameter)))
+	}
+}
+
+func (c *call) newPassword() (string, error) {
+	return done(c.Accounts.ReplaceOwnDigest(c.ctx, c.session, c.digest()))
+}
+
+// services lists the work queues among the registered services, as YAWL does.
+func (c *call) services() ([]service.Registration, error) {
+	all, err := c.Services.Services(c.ctx, c.actor)
+	if slices.ContainsFunc(all, isDefaultWorklist) {
+		return all, err
+	}
+	own := service.Registration{Client: service.Client{Name: yawlxml.DefaultWorklist}, URI: c.URL + "/resourceService/ib"}
+	return append(all, own), err
+}
+
+func isDefaultWorklist(r service.Registration) bool { return r.Name == yawlxml.DefaultWorklist }
+
+func (c *call) listServices() (string, error) {
+	all, err := c.services()
+	var w yawlxml.Writer
+	for _, r := range all {
+		w.Open("yawlService", "id", r.URI).Leaf("documentation", r.Documentation).Leaf("servicename", r.Name).
+			Leaf("servicepassword", "").Bool("assignable", r.Assignable).Close("yawlService")
+	}
+	return w.String(), err
+}
+
+func (c *call) newService() (string, error) {
+	element, err := c.document("service")
+	if element == nil || err != nil {
+		return "", refuse("Failed to parse yawl service from [%s]", c.get("service"))
+	}
+	return c.register(service.Registration{
+		Client: service.Client{Name: element.Child("servicename").TrimmedText(), Documentation: element.Child("documentation").Text()},
+		URI:    element.Attr("id"), Assignable: !strings.EqualFold(element.Child("assignable").TrimmedText(), "false"),
+	}, element.Child("servicepassword").TrimmedText())
+}
+
+func (c *call) addRegisteredService() (string, error) {
+	r := service.Registration{Client: service.Client{Name: c.get("name"), Documentation: c.get("doco")}, URI: c.get("uri"), Assignable: true}
+	c.setFlag("assignable", &r.Assignable)
+	return c.register(r, c.digest())
+}
+
+func (c *call) register(r service.Registration, digest string) (string, error) {
+	err := c.Services.Register(c.ctx, c.actor, r, digest)
+	if errors.Is(err, service.ErrRegistered) {
+		return "", refuse("Engine has already registered a service with the same URI [%s]", r.URI)
+	}
+	return done(reword(err, service.ErrUnresponsive, "Service unresponsive: %s", r.URI))
+}
+
+func removeService(parameter string) handler {
+	return func(c *call) (string, error) {
+		uri := c.get(parameter)
+		return done(unknown(c.Services.Unregister(c.ctx, c.actor, uri), "Engine does not contain this YAWL service [ %s ]", uri))
+	}
+}
+
+func (c *call) reannounce() (string, error) {
+	id := c.get("id")
+	return succeeded("Work item' %s' reannounced", id), unknown(c.Services.Reannounce(c.ctx, c.actor, id), "Unknown work item: %s", id)
+}
+
+func reannounceAll(status yawlxml.Status) handler {
+	return func(c *call) (string, error) {
+		count, err := c.Services.ReannounceAll(c.ctx, c.actor, status)
+		return succeeded("%d %s work items reannounced", count, strings.ToLower(string(status))), err
+	}
+}

@@ -1,0 +1,94 @@
+package yawlwire
+
+import (
+	"ketch/resource/account"
+	"ketch/resource/service/yawlxml"
+)
+
+const invalidAction = "Invalid action"
+
+func engineEndpoint() *endpoint {
+	return newEndpoint(account.KindEngine, engineStyle, invalidAction).
+		add(open, map[string]handler{"connect": (*call).connect}).
+		add(0, map[string]handler{"checkConnection": always(success), "disconnect": endingSessions((*call).disconnect)})
+}
+
+// interfaceA administers the engine.
+func interfaceA() *endpoint {
+	return engineEndpoint().add(0, map[string]handler{
+		"upload":  upload("specXML"),
+		"unload":  (*call).unload,
+		"getList": (*call).listSpecifications,
+
+		"getYAWLServices":   (*call).listServices,
+		"newYAWLService":    (*call).newService,
+		"removeYAWLService": removeService("serviceURI"),
+
+		"getAccounts":      (*call).listClients,
+		"getClientAccount": (*call).getClient,
+		"createAccount":    addClient("userID"),
+		"updateAccount":    endingSessions((*call).updateClient),
+		"deleteAccount":    removeClient("userID"),
+		"newPassword":      endingSessions((*call).newPassword),
+
+		"reannounceWorkItem":           (*call).reannounce,
+		"reannounceEnabledWorkItems":   reannounceAll(yawlxml.Enabled),
+		"reannounceFiredWorkItems":     reannounceAll(yawlxml.Fired),
+		"reannounceExecutingWorkItems": reannounceAll(yawlxml.Executing),
+
+		"getBuildProperties":    buildProperties,
+		"getExternalDBGateways": always("<ExternalDataGateways></ExternalDataGateways>"), // Ketch has none
+	})
+}
+
+// interfaceB runs cases.
+func interfaceB() *endpoint {
+	return engineEndpoint().add(frequent, map[string]handler{
+		"launchCase": (*call).launchCase,
+		"checkout":   (*call).checkOut,
+		"startOne":   (*call).checkOut,
+		"checkin":    (*call).checkIn,
+	}).add(0, map[string]handler{
+		"checkIsAdmin": (*call).checkIsAdmin,
+
+		"cancelCase":                cancelCase("caseID"),
+		"getCaseData":               caseData("caseID"),
+		"getCaseState":              (*call).caseState,
+		"getAllRunningCases":        (*call).allRunningCases,
+		"getCasesForSpecification":  (*call).runningCases,
+		"getSpecificationForCase":   ofCaseSpec(func(spec *yawlxml.Spec) string { return spec.Source }),
+		"getSpecificationIDForCase": ofCaseSpec(func(spec *yawlxml.Spec) string { return new(yawlxml.Writer).SpecID(spec).String() }),
+
+		"skip":                       (*call).skip,
+		"rollback":                   (*call).rollback,
+		"suspend":                    (*call).suspend,
+		"unsuspend":                  (*call).unsuspend,
+		"rejectAnnouncedEnabledTask": (*call).reject,
+		"checkAddInstanceEligible":   (*call).checkAddInstance,
+		"createInstance":             (*call).createInstance,
+
+		"":                           (*call).availableItems,
+		"getWorkItem":                (*call).engineItem,
+		"getChildren":                (*call).engineChildren,
+		"getLiveItems":               (*call).liveItems,
+		"getWorkItemsForService":     (*call).itemsForService,
+		"getWorkItemsWithIdentifier": (*call).itemsWithIdentifier,
+		"getWorkItemExpiryTime":      (*call).expiryTime,
+		"getStartingDataSnapshot":    (*call).startingData,
+
+		"getSpecificationPrototypesList": (*call).listSpecifications,
+		"getSpecification":               (*call).specificationFile,
+		"getSpecificationData":           (*call).specificationData,
+		"getSpecificationDataSchema":     (*call).specificationSchema,
+		"taskInformation":                (*call).taskInformation,
+		"getMITaskAttributes":            (*call).instanceAttributes,
+		"getResourcingSpecs":             (*call).resourcing,
+
+		"getCaseInstanceSummary":      (*call).caseSummaries,
+		"getWorkItemInstanceSummary":  (*call).itemSummaries,
+		"getParameterInstanceSummary": (*call).parameterSummaries,
+	})
+}
+
+// interfaceX has no actions. It is served so that its clients are told so in a form that they read.
+func interfaceX() *endpoint { return newEndpoint(account.KindEngine, engineStyle|open, invalidAction) }

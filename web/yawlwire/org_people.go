@@ -1,0 +1,176 @@
+package yawlwire
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"ketch/resource/org"
+	"ketch/resource/service/yawlxml"
+)
+
+const unknownParticipant = "Unknown participant id: %s"
+
+// A roster writes participants, and reads each role, position and capability once.
+type roster struct {
+	*call
+	held map[org.ID]string
+}
+
+func (c *call) roster() roster { return roster{c, map[org.ID]string{}} }
+
+func (r roster) participant(p *org.Participant) (string, error) {
+	w := new(yawlxml.Writer).Open("participant", "id", string(p.ID)).
+		Leaf("userid", p.UserID).Leaf("firstname", p.FirstName).Leaf("lastname", p.LastName).Leaf("email", p.Email).
+		Bool("isEmailOnAllocation", p.EmailOnAllocation).Bool("isEmailOnOffer", p.EmailOnOffer).Bool("isAdministrator", p.Admin).
+		Leaf("description", p.Description).Leaf("notes", p.Notes)
+	for _, n := range heldNouns {
+		entities, err := r.entities(n, p)
+		if err != nil {
+			return "", err
+		}
+		w.Wrap(n.element(), entities)
+	}
+	return w.Close("participant").String(), nil
+}
+
+// entities returns what a person holds. Whoever may see the person may see that.
+func (r roster) entities(n noun, p *org.Participant) (string, error) {
+	var w yawlxml.Writer
+	for _, id := range *p.Held(n.kind) {
+		if _, known := r.held[id]; !known {
+			entity, err := r.Org.GetEntity(r.ctx, org.System, n.kind, id)
+			if err != nil {
+				return "", err
+			}
+			r.held[id] = entity.XML().String()
+		}
+		w.Markup(r.held[id])
+	}
+	return w.String(), nil
+}
+
+// people answers with the participants that a lookup found.
+func (c *call) people(ids []org.ID, err error) (string, error) { return c.peopleOf(ids, err) }
+
+func (c *call) peopleOf(ids []org.ID, err error, attributes ...string) (string, error) {
+	if err := cmp.Or(c.actor.RequireAdmin("list people"), err); err != nil {
+		return "", err
+	}
+	people, err := c.Org.Participants(c.ctx, ids)
+	r, pieces := c.roster(), []string{new(yawlxml.Writer).Open("participants", attributes...).String()}
+	for _, person := range people {
+		markup, err := c.rendered.Load(person, func() (string, error) { return r.participant(person) })
+		if err != nil {
+			return "", err
+		}
+		pieces = append(pieces, markup)
+	}
+	return strings.Join(append(pieces, "</participants>"), ""), err
+}
+
+// everyone lists the people. To YAWL, the accounts of programs are not among them.
+func (c *call) everyone() ([]*org.Participant, error) {
+	all, err := c.Org.AllParticipants(c.ctx, c.actor)
+	if err != nil {
+		return nil, err
+	}
+	programs, err := c.Services.Programs(c.ctx)
+	return slices.DeleteFunc(all, func(p *org.Participant) bool { return slices.Contains(programs, p.ID) }), err
+}
+
+func (c *call) allParticipants() (string, error) {
+	people, err := c.everyone()
+	r, w := c.roster(), new(yawlxml.Writer).Open("participants")
+	for _, person := range people {
+		markup, err := r.participant(person)
+		if err != nil {
+			return "", err
+		}
+		w.Markup(markup)
+	}
+	return w.Close("participants").String(), err
+}
+
+func (c *call) activeParticipants() (string, error) {
+	return c.people(c.Accounts.SignedIn(c.ctx, c.actor))
+}
+
+func (c *call) person(parameter string) (*org.Participant, error) {
+	person, err := c.Org.GetParticipant(c.ctx, c.actor, c.id(parameter))
+	return person, unknown(err, unknownParticipant, c.id(parameter))
+}
+
+func (c *call) user(parameter string) (*org.Participant, error) {
+	id, err := c.Org.Find(c.ctx, org.KindParticipant, c.get(parameter))
+	if err := ignoreUnknown(err); err != nil {
+		return nil, err
+	}
+	person, err := c.Org.GetParticipant(c.ctx, c.actor, id)
+	return person, unknown(err, "Unknown userid: %s", c.get(parameter))
+}
+
+func (c *call) showPerson(person *org.Participant, err error) (string, error) {
+	if err != nil {
+		return "", err
+	}
+	return c.roster().participant(person)
+}
+
+func participantByID(parameter string) handler {
+	return func(c *call) (string, error) { return c.showPerson(c.person(parameter)) }
+}
+
+func participantByUserID(parameter string) handler {
+	return func(c *call) (string, error) { return c.showPerson(c.user(parameter)) }
+}
+
+func (c *call) fullName() (string, error) {
+	person, err := c.user("userid")
+	if err != nil {
+		return "", err
+	}
+	return yawlxml.Escape(person.Name()), nil
+}
+
+// privilegeNames are in the order of org.EachPrivilege.
+var privilegeNames = []string{
+	"canChooseItemToStart", "canStartConcurrent", "canReorder", "canViewTeamItems", "canViewOrgGroupItems", "canChainExecution", "canManageCases",
+}
+
+func userPrivileges(parameter string) handler {
+	return func(c *call) (string, error) {
+		person, err := c.person(parameter)
+		if err != nil {
+			return "", err
+		}
+		w := new(yawlxml.Writer).Open("UserPrivileges", "participantid", string(person.ID))
+		for i, privilege := range org.EachPrivilege {
+			w.Bool(privilegeNames[i], person.Privileges.Has(privilege))
+		}
+		return w.Close("UserPrivileges").String(), nil
+	}
+}
+
+// personNames names everyone in one of YAWL's four styles.
+func (c *call) personNames(style string) (map[org.ID]string, error) {
+	people, err := c.everyone()
+	names := map[org.ID]string{}
+	for _, p := range people {
+		switch style {
+		case "1":
+			names[p.ID] = p.LastName + ", " + p.FirstName
+		case "2":
+			names[p.ID] = p.LastName
+		case "3":
+			names[p.ID] = p.UserID
+		default:
+			names[p.ID] = p.Name()
+		}
+	}
+	return names, err
+}
+
+func (c *call) participantIdentifiers() (string, error) { return c.nameMap(c.personNames(c.get("id"))) }
+
+func (c *call) participantNames() (string, error) { return commaList(c.personNames("")) }

@@ -1,0 +1,99 @@
+package yawlwire
+
+import "ketch/resource/account"
+
+// workQueueGateway is for worklist clients and custom forms.
+func workQueueGateway() *endpoint {
+	return newEndpoint(account.KindService, 0, "Unknown action").add(open, map[string]handler{
+		"":                   welcome("WorkQueue Gateway"),
+		"connect":            (*call).connect,
+		"userlogin":          (*call).userLogin,
+		"userlogout":         endingSessions((*call).userLogout),
+		"checkConnection":    checkHandle((*call).checkOwnKind, success, disconnected),
+		"isValidUserSession": checkHandle((*call).authenticateUser, success, disconnected),
+	}).add(wrapped|frequent, map[string]handler{
+		"acceptOffer":      accepting.handle,
+		"startWorkItem":    starting.handle,
+		"completeWorkItem": completing.handle,
+	}).add(wrapped, map[string]handler{
+		"deallocateWorkItem": deallocating.handle,
+		"skipWorkItem":       skipping.handle,
+		"suspendWorkItem":    suspending.handle,
+		"unsuspendWorkItem":  unsuspending.handle,
+		"pileWorkItem":       piling.handle,
+		"chainCase":          chaining.handle,
+
+		"delegateWorkItem":            delegating.handle,
+		"reallocateStatefulWorkItem":  reallocating(true).handle,
+		"reallocateStatelessWorkItem": reallocating(false).handle,
+
+		"offerWorkItem":      assign((*call).offer, "Offered"),
+		"allocateWorkItem":   assign((*call).allocate, "Allocated"),
+		"reofferWorkItem":    assign((*call).offer, ""),
+		"reallocateWorkItem": assign((*call).allocate, ""),
+		"restartWorkItem":    assign((*call).restart, ""),
+	}).add(forForms|frequent, map[string]handler{
+		"updateWorkItemData": (*call).updateData,
+	}).add(forForms, map[string]handler{
+		"getWorkItem":                     (*call).record,
+		"getWorkItemParameters":           (*call).parameters,
+		"getWorkItemOutputOnlyParameters": (*call).outputOnlyParameters,
+	}).add(frequent, map[string]handler{
+		"getParticipantsAssignedWorkItem": (*call).assignees,
+	}).add(engineStyle, map[string]handler{
+		"uploadSpecification":     upload("fileContents"),
+		"launchCase":              (*call).launchFromWorklist,
+		"cancelCase":              cancelCase("caseid"),
+		"getRunningCases":         (*call).runningCases,
+		"getRegisteredServices":   (*call).listServices,
+		"addRegisteredService":    (*call).addRegisteredService,
+		"removeRegisteredService": removeService("serviceid"),
+		"addExternalClient":       addClient("name"),
+		"removeExternalClient":    removeClient("name"),
+	}).add(reasoned, map[string]handler{
+		"unloadSpecification": (*call).unload,
+		"getCaseData":         caseData("caseid"),
+	}).add(0, map[string]handler{
+		"disconnect": endingSessions((*call).disconnect),
+
+		"getQueuedWorkItems":   (*call).queuedItems,
+		"getParticipantQueues": (*call).participantQueues,
+		"getAdminQueues":       (*call).adminQueues,
+		"getWorkItemChildren":  (*call).recordChildren,
+		"getDistributionSet":   (*call).distributionSet,
+		"synchroniseCaches":    (*call).resync,
+
+		"getWorkItemDataSchema":         (*call).itemSchema,
+		"getDecompID":                   (*call).decompositionID,
+		"getTaskPrivileges":             (*call).taskPrivileges,
+		"setWorkItemDocumentation":      (*call).setDocumentation,
+		"updateWorkItemCache":           (*call).updateRecord,
+		"updateWorkQueuedItem":          (*call).updateRecord,
+		"newInstance":                   (*call).newInstance,
+		"redirectWorkItemToYawlService": (*call).redirect,
+
+		"getPiledItems":   (*call).piledTasks,
+		"unpileTask":      (*call).unpile,
+		"getChainedCases": (*call).chainedCases,
+		"unchainCase":     (*call).unchain,
+
+		"getParticipant":             participantByID("participantid"),
+		"getParticipantFromUserID":   participantByUserID("userid"),
+		"getFullNameForUserID":       (*call).fullName,
+		"getUserPrivileges":          userPrivileges("participantid"),
+		"getParticipants":            (*call).allParticipants,
+		"getParticipantsReportingTo": (*call).subordinates,
+		"getOrgGroupMembers":         (*call).groupMembers,
+		"getRoleMembers":             (*call).roleMembers,
+
+		"getSpecList":       (*call).worklistSpecifications,
+		"getLoadedSpecs":    (*call).worklistSpecifications,
+		"getSpecData":       (*call).worklistSpecification,
+		"getCaseDataSchema": (*call).launchSchema,
+	})
+}
+
+// welcome answers a request without an action, which clients send to see whether a gateway is there.
+func welcome(gateway string) handler {
+	return always("<html><head><title>Ketch</title></head><body><p>This is YAWL's " + gateway + ", served by Ketch. It is for programs.</p></body></html>")
+}

@@ -1,0 +1,233 @@
+package yawlwire
+
+import (
+	"cmp"
+	"errors"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"ketch/engine/model"
+	"ketch/internal/dom"
+	"ketch/internal/fault"
+	"ketch/internal/xsd"
+	"ketch/resource"
+	"ketch/resource/cache"
+	"ketch/resource/org"
+	"ketch/resource/service/yawlxml"
+)
+
+// item returns the item that the call names. Missing is YAWL's refusal, with a place for its id.
+func (c *call) item(missing string) (*resource.Item, error) {
+	item, err := c.find(c.itemID())
+	return item, unknown(err, missing, c.itemID())
+}
+
+func (c *call) writeRecord(w *yawlxml.Writer, item *resource.Item) error {
+	spec, err := c.Services.Describe(c.ctx, item.SpecificationID)
+	if err == nil {
+		w.Record(spec, item)
+	}
+	return err
+}
+
+func (c *call) recordOf(item *resource.Item) (string, error) {
+	var w yawlxml.Writer
+	err := c.writeRecord(&w, item)
+	return w.String(), err
+}
+
+func (c *call) record() (string, error) {
+	item, err := c.find(c.itemID())
+	if err != nil {
+		return "", unknown(err, "Unknown workitem ID")
+	}
+	return c.recordOf(item)
+}
+
+// ofTask describes the task of the item that the call names.
+func (c *call) ofTask(missing string, describe func(*yawlxml.Spec, *model.Task) (string, error)) (string, error) {
+	item, err := c.item(missing)
+	if err != nil {
+		return "", err
+	}
+	spec, err := c.Services.Describe(c.ctx, item.SpecificationID)
+	if err != nil {
+		return "", err
+	}
+	return describe(spec, spec.Task(item.TaskRef))
+}
+
+const unknownQuotedItem = "Unknown workitem '%s'."
+
+func (c *call) parameters() (string, error) {
+	return c.ofTask(unknownItem, func(_ *yawlxml.Spec, task *model.Task) (string, error) {
+		return new(yawlxml.Writer).Parameters(task).String(), nil
+	})
+}
+
+func (c *call) outputOnlyParameters() (string, error) {
+	return c.ofTask(unknownQuotedItem, func(_ *yawlxml.Spec, task *model.Task) (string, error) {
+		return new(yawlxml.Writer).OutputOnlyParameters(task.Work).String(), nil
+	})
+}
+
+func (c *call) itemSchema() (string, error) {
+	return c.ofTask(unknownQuotedItem, func(spec *yawlxml.Spec, task *model.Task) (string, error) {
+		return spec.FormSchema(task.Work.DataRoot, yawlxml.Variables(task.Work))
+	})
+}
+
+func (c *call) decompositionID() (string, error) {
+	return c.ofTask(unknownItem, func(_ *yawlxml.Spec, task *model.Task) (string, error) { return yawlxml.Escape(task.Work.ID), nil })
+}
+
+// view returns the item that has an id, with its task's rules.
+func (c *call) view(id string) (*resource.ItemView, error) {
+	item, err := c.find(id)
+	if err != nil {
+		return nil, err
+	}
+	return c.Work.Item(c.ctx, c.actor, item.ID)
+}
+
+func (c *call) taskPrivileges() (string, error) {
+	view, err := c.view(c.itemID())
+	if err != nil {
+		return "", unknown(err, "Unknown workitem id: %s", c.itemID())
+	}
+	key := view.Spec.Key
+	w := new(yawlxml.Writer).Open("taskprivileges").
+		Open("specid").Leaf("identifier", key.Identifier).Leaf("uri", key.URI).Leaf("version", key.Version).Close("specid").
+		Leaf("taskid", view.Task).Open("privileges")
+	for _, name := range slices.Sorted(maps.Keys(view.Plan.Privileges)) {
+		grant := view.Plan.Privileges[name]
+		if w.Open("privilege").Leaf("name", string(name)); grant.All {
+			w.Bool("allowall", true)
+		}
+		if err := c.writeGrantees(w, grant.Set); err != nil {
+			return "", err
+		}
+		w.Close("privilege")
+	}
+	return w.Close("privileges").Close("taskprivileges").String(), nil
+}
+
+func (c *call) writeGrantees(w *yawlxml.Writer, ids []org.ID) error {
+	if len(ids) == 0 {
+		return nil
+	}
+	w.Open("set")
+	for _, id := range ids {
+		kind, err := c.Org.KindOf(c.ctx, id)
+		if err != nil {
+			return err
+		}
+		if kind != "" {
+			w.Leaf(string(kind), string(id))
+		}
+	}
+	w.Close("set")
+	return nil
+}
+
+// holder returns the actor for an action that names no participant: for an administrative account, the item's holder.
+func (c *call) holder(id org.ID) (org.Actor, error) {
+	if id == "" || !c.actor.Admin || c.session.Kind != c.kind {
+		return c.actor, nil
+	}
+	return c.actFor(id)
+}
+
+func (c *call) updateData() (string, error) {
+	output, malformed := c.document("data")
+	notStarted := func(item *resource.Item) error {
+		return refuse("Workitem '%s' has a status of '%s' - data may only be updated for a workitem with 'Executing' status.",
+			item.YAWLID, yawlxml.StatusOf(item.EngineStatus, item.EngineSuspended))
+	}
+	err := c.withItem([]cache.Status{cache.Started}, notStarted, func(seen sighting) error {
+		switch {
+		case malformed != nil:
+			return refuse("Data XML is malformed")
+		case output == nil:
+			return refuse("Data is null or empty.")
+		}
+		return c.saveOutput(seen, output, true)
+	})
+	if _, invalid := errors.AsType[*xsd.InvalidError](err); invalid {
+		return "", &refusal{markup: "Data failed validation: " + c.failure(dataRefusal(err), false)}
+	}
+	return done(unknown(err, unknownItem, c.itemID()))
+}
+
+func (c *call) saveOutput(seen sighting, output *dom.Node, validate bool) error {
+	by, err := c.holder(seen.holder)
+	if err != nil {
+		return err
+	}
+	return c.Work.SaveOutput(c.ctx, by, seen.key, output, validate)
+}
+
+func (c *call) setDocumentation() (string, error) {
+	item, err := c.item("Unknown work item with id: %s")
+	if err != nil {
+		return "", err
+	}
+	now := c.Clock.Now()
+	note := strings.NewReplacer("${now}", now.Format(time.DateTime), "${date}", now.Format(time.DateOnly), "${time}", now.Format(time.TimeOnly)).Replace(c.get("doco"))
+	return done(c.Work.SetNote(c.ctx, c.actor, item.ID, note))
+}
+
+// updateRecord takes only the draft and the documentation from a client's copy of a record.
+func (c *call) updateRecord() (string, error) {
+	record, _ := c.document("wir")
+	if record == nil {
+		return "", refuse("Malformed or empty work item XML record")
+	}
+	id := record.Child("caseid").TrimmedText() + ":" + record.Child("taskid").TrimmedText()
+	view, err := c.view(id)
+	if err != nil {
+		return "", unknown(err, unknownItem, id)
+	}
+	if note := record.Child("documentation"); note != nil && note.Text() != cmp.Or(view.Note, view.Model.Documentation) {
+		if err := c.Work.SetNote(c.ctx, c.actor, view.ID, note.Text()); err != nil {
+			return "", err
+		}
+	}
+	if draft := record.Child("updateddata").FirstElement(); draft != nil && draft.String() != view.Draft.XML {
+		return done(c.saveOutput(sighting{view.ID, view.Status, view.Holder}, draft.Clone(), false))
+	}
+	return success, nil
+}
+
+func (c *call) newInstance() (string, error) {
+	added, err := c.addInstance()
+	if errors.Is(err, fault.ErrConflict) || errors.Is(err, fault.ErrNotFound) {
+		return "", refuse("Failed to create new instance")
+	} else if err != nil {
+		return "", err
+	}
+	record, err := c.recordOf(added)
+	return "<response>" + record + "</response>", err // its failures are not wrapped
+}
+
+func (c *call) addInstance() (*resource.Item, error) {
+	value, err := c.document("newValue")
+	if value == nil {
+		return nil, cmp.Or(err, fault.Invalid("newValue is missing"))
+	}
+	sibling, err := c.find(c.itemID())
+	if err != nil {
+		return nil, err
+	}
+	by, err := c.holder(sibling.Holder)
+	if err != nil {
+		return nil, err
+	}
+	key, err := c.Work.AddInstance(c.ctx, by, sibling.ID, value)
+	if err != nil {
+		return nil, err
+	}
+	return c.itemAt(key)
+}

@@ -1,0 +1,164 @@
+package yawlwire
+
+import (
+	"cmp"
+	"errors"
+	"time"
+
+	"ketch/internal/fault"
+	"ketch/resource/account"
+	"ketch/resource/org"
+)
+
+// handleMemory is how long frequent actions rely on a check of their handle,
+// and so how long one that was ended by other means than these protocols may still work.
+const handleMemory = 250 * time.Millisecond
+
+var errBadHandle = refuse("Invalid or expired session.")
+
+type handleKey struct {
+	kind   account.Kind
+	handle string
+}
+
+type checkedHandle struct {
+	session *account.Session
+	until   time.Time
+}
+
+func (c *call) authenticate(traits trait) error {
+	err := c.authenticateAs(c.kind, traits&frequent != 0)
+	if errors.Is(err, errBadHandle) && traits&forForms != 0 {
+		return c.authenticateUser()
+	}
+	return err
+}
+
+func (c *call) authenticateAs(kind account.Kind, mayRemember bool) (err error) {
+	key, now := handleKey{kind, c.get("sessionHandle")}, c.Clock.Now()
+	if checked, _ := c.handles.Get(key); mayRemember && now.Before(checked.until) {
+		// The directory's own copy is another one as soon as anyone's rights have changed.
+		if person, _ := c.Org.Participant(c.ctx, checked.session.Person.ID); person == checked.session.Person {
+			c.session, c.actor = checked.session, checked.session.Actor
+			return nil
+		}
+	}
+	if c.session, err = c.Accounts.AuthenticateKind(c.ctx, kind, key.handle); err != nil {
+		c.handles.Remove(key)
+		return badHandle(err)
+	}
+	c.actor = c.session.Actor
+	c.handles.Put(key, checkedHandle{c.session, now.Add(handleMemory)})
+	return nil
+}
+
+// authenticateUser takes the handle of a person, or that of their custom form.
+func (c *call) authenticateUser() error {
+	if err := c.authenticateAs(account.KindUser, false); !errors.Is(err, errBadHandle) {
+		return err
+	}
+	return badHandle(c.authenticateForm(c.get("sessionHandle")))
+}
+
+func (c *call) authenticateForm(token string) error {
+	grant, err := c.Services.AuthenticateForm(c.ctx, token)
+	c.actor, c.only = grant.Actor, grant.Item
+	return err
+}
+
+func badHandle(err error) error {
+	if errors.Is(err, fault.ErrUnauthenticated) {
+		return errBadHandle
+	}
+	return err
+}
+
+// endingSessions is for an action that may end some, which must then stop working at once.
+func endingSessions(handle handler) handler {
+	return func(c *call) (string, error) {
+		defer c.handles.RemoveFunc(func(handleKey) bool { return true })
+		return handle(c)
+	}
+}
+
+func (c *call) connect() (string, error) {
+	return c.signIn(c.kind, cmp.Or(c.get("userid"), c.get("userID")), "Incorrect Password")
+}
+
+func (c *call) userLogin() (string, error) {
+	return c.signIn(account.KindUser, c.get("userid"), "Invalid logon credentials")
+}
+
+// signIn gives the same refusal for an unknown user as for a wrong password.
+func (c *call) signIn(kind account.Kind, user, wrong string) (string, error) {
+	session, err := c.Accounts.Connect(c.ctx, kind, user, c.digest(), c.addressOf(c.request))
+	if err != nil {
+		return "", signInRefusal(err, wrong)
+	}
+	return session.Token, nil
+}
+
+func signInRefusal(err error, wrong string) error {
+	if account.IsWrongPassword(err) {
+		return &refusal{markup: wrong, bare: true}
+	}
+	return err
+}
+
+func (c *call) disconnect() (string, error) { return done(c.Accounts.SignOut(c.ctx, c.session)) }
+
+func (c *call) userLogout() (string, error) {
+	if err := c.authenticateAs(account.KindUser, false); err != nil {
+		return "", err
+	}
+	if err := c.Work.EndChains(c.ctx, c.actor); err != nil {
+		return "", err
+	}
+	return c.disconnect()
+}
+
+// checkHandle answers whether a handle is good, where a bad one is no cause for status 500.
+func checkHandle(check func(*call) error, good string, bad handler) handler {
+	return func(c *call) (string, error) {
+		err := check(c)
+		if errors.Is(err, errBadHandle) {
+			return bad(c)
+		}
+		return good, err
+	}
+}
+
+func (c *call) checkOwnKind() error { return c.authenticateAs(c.kind, false) }
+
+func disconnected(*call) (string, error) { return "", refuse("Invalid or disconnected session handle") }
+
+func (c *call) checkIsAdmin() (string, error) {
+	return done(reword(c.actor.RequireAdmin("do that"), fault.ErrForbidden, "Administrative privileges required."))
+}
+
+func (c *call) validateCredentials() (string, error) {
+	if _, err := c.Org.Find(c.ctx, org.KindParticipant, c.get("userid")); err != nil {
+		return "", unknown(err, "Unknown user name")
+	}
+	person, err := c.Accounts.VerifyDigest(c.ctx, c.get("userid"), c.digest(), c.addressOf(c.request))
+	if err == nil && c.flag("checkForAdmin") && !person.Admin {
+		return "", refuse("Administrative privileges required.")
+	}
+	return done(signInRefusal(err, "Invalid logon credentials"))
+}
+
+// actFor returns the actor for a participant whom the client names: anyone, for
+// an administrative account, and for any other only itself.
+func (c *call) actFor(id org.ID) (org.Actor, error) {
+	if id == c.actor.ID {
+		return c.actor, nil
+	}
+	person, err := c.Org.GetParticipant(c.ctx, c.actor, id)
+	if err != nil {
+		return org.Actor{}, reword(err, fault.ErrForbidden, "Only an administrative account may act for another participant.")
+	}
+	// In YAWL the order in which a person starts their work is for their worklist client to enforce.
+	free := *person
+	free.Privileges |= org.DefaultPrivileges
+	return org.Actor{Participant: &free, Via: c.actor.Participant}, nil
+}

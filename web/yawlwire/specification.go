@@ -1,0 +1,182 @@
+package yawlwire
+
+import (
+	"errors"
+	"runtime"
+	"runtime/debug"
+
+	"ketch/engine/model"
+	"ketch/internal/fault"
+	"ketch/resource"
+	"ketch/resource/service/yawlxml"
+)
+
+func upload(parameter string) handler {
+	return func(c *call) (string, error) {
+		loaded, err := c.Work.Upload(c.ctx, c.actor, c.file(parameter))
+		if refused, ok := errors.AsType[*model.RefusedError](err); ok {
+			return "", &refusal{markup: verificationMessages(refused.Messages)}
+		} else if errors.Is(err, fault.ErrConflict) {
+			return "", &refusal{markup: verificationMessages([]model.Message{{Severity: model.Error, Text: err.Error()}})}
+		} else if err != nil {
+			return "", err
+		}
+		w := new(yawlxml.Writer).Open("upload").Open("specifications")
+		for _, version := range loaded.Specifications {
+			spec, err := c.Services.Describe(c.ctx, version.ID)
+			if err != nil {
+				return "", err
+			}
+			w.SpecID(spec)
+		}
+		return w.Close("specifications").Markup(verificationMessages(loaded.Warnings)).Close("upload").String(), nil
+	}
+}
+
+func verificationMessages(messages []model.Message) string {
+	if len(messages) == 0 {
+		return "<verificationMessages/>"
+	}
+	w := new(yawlxml.Writer).Open("verificationMessages")
+	for _, m := range messages {
+		w.Open(string(m.Severity)).Optional("source", m.Place()).Leaf("message", sentence(m.Text)).Close(string(m.Severity))
+	}
+	return w.Close("verificationMessages").String()
+}
+
+// spec returns the version that the call names. Missing is YAWL's refusal, with a place for the version's label.
+func (c *call) spec(missing string) (*yawlxml.Spec, error) {
+	spec, err := c.Services.Specification(c.ctx, c.actor, c.specKey())
+	return spec, unknown(err, missing, yawlxml.Label(c.specKey()))
+}
+
+const noSpecification = "No specification found for id: %s"
+
+func (c *call) unload() (string, error) {
+	spec, err := c.spec("Engine contains no such specification with id '%s'.")
+	if err != nil {
+		return "", err
+	}
+	return done(reword(c.Work.Unload(c.ctx, c.actor, spec.ID), fault.ErrConflict,
+		"Cannot unload specification '%s' as one or more cases are currently active against it.", yawlxml.Label(spec.Key)))
+}
+
+func (c *call) listSpecifications() (string, error) {
+	specs, err := c.Services.Specifications(c.ctx, c.actor)
+	var w yawlxml.Writer
+	for _, spec := range specs {
+		w.SpecData(spec)
+	}
+	return w.String(), err
+}
+
+func (c *call) worklistSpecifications() (string, error) {
+	specs, err := c.Services.Specifications(c.ctx, c.actor)
+	w := new(yawlxml.Writer).Open("specificationdataset")
+	for _, spec := range specs {
+		w.WorklistSpecData(spec, false)
+	}
+	return w.Close("specificationdataset").String(), err
+}
+
+// wholeSpec is spec for the actions that give out the file, which a mere launcher may not read.
+func (c *call) wholeSpec(missing string) (*yawlxml.Spec, error) {
+	if err := resource.RequireCaseManager(c.actor, "read a specification"); err != nil {
+		return nil, err
+	}
+	return c.spec(missing)
+}
+
+func (c *call) specificationFile() (string, error) {
+	spec, err := c.wholeSpec("Specification with ID (%s) not found.")
+	if err != nil {
+		return "", err
+	}
+	return spec.Source, nil
+}
+
+func (c *call) specificationData() (string, error) {
+	spec, err := c.spec(noSpecification)
+	if err != nil {
+		return "", err
+	}
+	return new(yawlxml.Writer).SpecData(spec).String(), nil
+}
+
+func (c *call) worklistSpecification() (string, error) {
+	spec, err := c.wholeSpec(noSpecification)
+	if err != nil {
+		return "", err
+	}
+	return new(yawlxml.Writer).WorklistSpecData(spec, true).String(), nil
+}
+
+func (c *call) specificationSchema() (string, error) {
+	spec, err := c.spec(noSpecification)
+	if err != nil {
+		return "", err
+	}
+	return spec.Types.Schema().String(), nil
+}
+
+func (c *call) launchSchema() (string, error) {
+	spec, err := c.spec(noSpecification)
+	if err != nil {
+		return "", err
+	}
+	return spec.FormSchema(spec.Root.DataRoot, spec.Root.Inputs)
+}
+
+func (c *call) task() (*yawlxml.Spec, *model.Task, error) {
+	spec, err := c.wholeSpec(noSpecification)
+	if err != nil {
+		return nil, nil, err
+	}
+	task := spec.FindTask(c.get("taskID"))
+	if task == nil {
+		return nil, nil, refuse("The was no task found with ID %s", c.get("taskID")) // as YAWL spells it
+	}
+	return spec, task, nil
+}
+
+func (c *call) taskInformation() (string, error) {
+	spec, task, err := c.task()
+	if err != nil {
+		return "", err
+	}
+	return new(yawlxml.Writer).TaskInfo(spec, task).String(), nil
+}
+
+func (c *call) instanceAttributes() (string, error) {
+	spec, task, err := c.task()
+	if err != nil {
+		return "", err
+	}
+	if task.Instances == nil {
+		return "", refuse("%s is not a multi-instance task", task.ID)
+	}
+	return spec.InstanceAttributes(task)
+}
+
+func (c *call) resourcing() (string, error) {
+	_, task, err := c.task()
+	if err != nil || task.Resourcing == nil {
+		return "null", err // YAWL's Resource Service looks for this word
+	}
+	return task.Resourcing.String(), nil
+}
+
+// buildProperties gives the version of YAWL whose protocols these are, which is what clients ask for.
+func buildProperties(*call) (string, error) {
+	build, date := "", ""
+	if info, known := debug.ReadBuildInfo(); known {
+		build = info.Main.Version
+		for _, setting := range info.Settings {
+			if setting.Key == "vcs.time" {
+				date = setting.Value
+			}
+		}
+	}
+	return new(yawlxml.Writer).Open("buildproperties").Leaf("BuildNumber", "Ketch "+build).Leaf("OS", runtime.GOOS).
+		Leaf("Version", "5.2").Leaf("BuildDate", date).Close("buildproperties").String(), nil
+}

@@ -1,0 +1,72 @@
+// Package yawlwire speaks YAWL's HTTP protocols at YAWL's paths. A handler
+// decodes a form, calls an operation and encodes the answer in YAWL's shapes
+// and words: no SQL lives here, and the operations check every right.
+package yawlwire
+
+import (
+	"net/http"
+	"time"
+
+	"github.com/labstack/echo/v4"
+
+	"ketch/internal/clock"
+	"ketch/internal/memo"
+	"ketch/resource"
+	"ketch/resource/account"
+	"ketch/resource/cases"
+	"ketch/resource/codelet"
+	"ketch/resource/org"
+	"ketch/resource/service"
+)
+
+// Config is what the protocols are served from.
+type Config struct {
+	Clock    clock.Clock
+	Org      *org.Directory
+	Accounts *account.Service
+	Work     *resource.Service
+	Cases    *cases.Service
+	Services *service.Service
+	Codelets codelet.Registry
+
+	// URL is where people reach Ketch, without a slash at the end.
+	URL string
+	// BehindProxy takes a client's address from X-Forwarded-For, if a private address sent it.
+	BehindProxy bool
+}
+
+type server struct {
+	Config
+	startedAt time.Time
+	addressOf echo.IPExtractor
+	handles   *memo.Cache[handleKey, checkedHandle]
+	sightings *memo.Cache[string, sighting]
+	// rendered holds participants as XML. Each change to the organisation gives them new pointers.
+	rendered *memo.Cache[*org.Participant, string]
+}
+
+const remembered = 4096
+
+// Handlers returns the handler of each path.
+func Handlers(config Config) map[string]http.Handler {
+	s := &server{
+		Config: config, startedAt: config.Clock.Now(), addressOf: echo.ExtractIPDirect(),
+		handles:   memo.New[handleKey, checkedHandle](remembered),
+		sightings: memo.New[string, sighting](remembered),
+		rendered:  memo.New[*org.Participant, string](remembered),
+	}
+	if config.BehindProxy {
+		s.addressOf = echo.ExtractIPFromXFFHeader()
+	}
+	return map[string]http.Handler{
+		"/yawl/ia":                          s.serve(interfaceA()),
+		"/yawl/ib":                          s.serve(interfaceB()),
+		"/yawl/ix":                          s.serve(interfaceX()),
+		"/yawl/logGateway":                  s.serve(engineLogGateway()),
+		"/resourceService/gateway":          s.serve(resourceGateway()),
+		"/resourceService/workqueuegateway": s.serve(workQueueGateway()),
+		"/resourceService/logGateway":       s.serve(resourceLogGateway()),
+		"/resourceService/calendarGateway":  s.serve(calendarGateway()),
+		service.FormPath:                    s.customForms(),
+	}
+}
