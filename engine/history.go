@@ -54,7 +54,7 @@ func (tx *Tx) Record(entry Entry) {
 	tx.entries = append(tx.entries, entry)
 }
 
-// Entries returns the history that the command has made so far.
+// Entries returns the history that the command has made so far. Their texts may still be changed.
 func (tx *Tx) Entries() []Entry { return tx.entries }
 
 func (tx *Tx) recordEvent(event kernel.Event) {

@@ -180,3 +180,14 @@ func TestExplanations(t *testing.T) {
 	explain(c.meg, c.meg, key, true, "admin Example allocated it")
 	explain(c.admin, c.bob, key, false, "meg Example holds it")
 }
+
+func TestLogPredicatesNameThePerformer(t *testing.T) {
+	s := newSite(t)
+	file := strings.Replace(string(resourcetest.Sequence("P", s.clerkTask("A"))), "<externalInteraction>",
+		"<logPredicate><start>${participant:name} of ${resource:roles}</start><completion>by ${participant:userid}</completion></logPredicate><externalInteraction>", 1)
+	id := s.launch(s.upload([]byte(file)))
+	s.work(s.ann, id, "A")
+	if log := s.history(id, engine.Logged); len(log) != 2 || log[0].Text != "ann Example of Clerk" || log[1].Text != "by ann" {
+		t.Errorf("the log has %+v", log)
+	}
+}

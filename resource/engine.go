@@ -39,6 +39,7 @@ type Case interface {
 	Announcements() []kernel.Event
 	ActAs(engine.Actor)
 	Record(engine.Entry)
+	Entries() []engine.Entry
 
 	Run(engine.Key) (*kernel.Run, error)
 	LiveRuns() ([]*kernel.Run, error)

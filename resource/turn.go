@@ -67,7 +67,7 @@ func (s *Service) inTurn(c Case, by org.Actor, work func(*turn) error) (err erro
 		return err
 	}
 	t.write()
-	return nil
+	return t.expandLogs()
 }
 
 func (t *turn) write() {
