@@ -39,7 +39,7 @@ func TestKillLosesNoQueueDraftOrTimer(t *testing.T) {
 			if len(shown) != 4 {
 				t.Fatalf("want an age and a due time for each of two items, got %v", shown)
 			}
-			return strings.Join(shown, " ") + " " + admin.Get("/items/2-2").OK().Field("Note")
+			return strings.Join(shown, " ") + " " + admin.Get("/items/2-2").OK().Values("Save").Get("note")
 		}
 		before := state()
 
