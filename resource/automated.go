@@ -3,6 +3,7 @@ package resource
 import (
 	"context"
 	"errors"
+	"strings"
 	"sync"
 	"time"
 
@@ -20,7 +21,7 @@ import (
 )
 
 const (
-	// automatedKind messages run an automated item. One with a payload delivers a result that its codelet put off.
+	// automatedKind messages run an automated item. One with a payload delivers a result that its codelet put off, or a worker's failure.
 	automatedKind     outbox.Kind = "automated"
 	automatedAttempts             = 4
 	automatedTimeout              = 2 * time.Minute
@@ -35,15 +36,21 @@ func (t *turn) queueAutomated(j *job) {
 	}
 }
 
-// stopAutomated drops an item's message, an incident too, and cancels its codelet if that runs in this process.
+// stopAutomated drops an item's message, an incident too, and cancels its codelet if that runs in this process or waits for a worker.
 func (t *turn) stopAutomated(j *job) {
 	t.outbox.DropItem(t.c.Batch(), automatedKind, int64(t.caseID), int64(j.ID))
 	t.c.Batch().After(func() { t.running.cancel(j.ID) })
+	if t.isForWorkers(j.task.Work) {
+		t.running.workers.Drop(t.c, j.ID)
+	}
 }
 
 func (s *Service) runAutomated(ctx context.Context, m outbox.Message) error {
 	key := engine.Key(m.ItemID)
-	if m.Payload != "" {
+	switch reason, failed := strings.CutPrefix(m.Payload, failurePrefix); {
+	case failed && m.Problem == "": // with a problem it has been an incident already, and is being retried
+		return fault.Invalid("%s", reason)
+	case !failed && m.Payload != "":
 		output, err := dom.Parse(m.Payload)
 		if err != nil {
 			return err
@@ -97,7 +104,7 @@ func (t *turn) startAutomated(j *job) (*job, error) {
 func (s *Service) runCodelet(ctx context.Context, process *model.Process, j *job) error {
 	definition, known := s.codelets[distribute.ClassName(j.task.Work.Codelet)]
 	if !known {
-		return fault.Invalid("there is no codelet %s", j.task.Work.Codelet)
+		return s.handToWorkers(ctx, j)
 	}
 	input, err := parseStored(j.Input)
 	if err != nil {
@@ -119,10 +126,7 @@ func (s *Service) runCodelet(ctx context.Context, process *model.Process, j *job
 		if result.Delay <= 0 {
 			return t.c.Complete(j.ID, output)
 		}
-		t.stopAutomated(j)
-		t.outbox.Add(t.c.Batch(), outbox.Message{
-			Kind: automatedKind, CaseID: int64(t.caseID), ItemID: int64(j.ID), Payload: output.String(), Due: store.At(t.c.Now().Add(result.Delay)),
-		})
+		t.replaceMessage(j, output.String(), store.At(t.c.Now().Add(result.Delay)))
 		return nil
 	})
 }
@@ -140,7 +144,11 @@ func mergeOutput(work *model.Work, input *dom.Node, values []*dom.Node) *dom.Nod
 	return output
 }
 
-type runningCodelets struct{ cancels sync.Map }
+// runningCodelets knows where codelets run: in this process, or in workers.
+type runningCodelets struct {
+	cancels sync.Map
+	workers Workers // nil if there are none
+}
 
 func (r *runningCodelets) add(ctx context.Context, key engine.Key) (_ context.Context, done func()) {
 	ctx, cancel := context.WithCancel(ctx)

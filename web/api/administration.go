@@ -1,11 +1,39 @@
 package api
 
-import "ketch/resource"
+import (
+	"time"
+
+	"ketch/internal/memo"
+	"ketch/resource"
+	"ketch/resource/cache"
+	"ketch/resource/org"
+	"ketch/resource/worktime"
+)
 
 func (s *server) routeAdministration() {
 	t := topic{s, "Administration"}
 	handle(t, "POST /admin/resync", "resync", "Make the work item cache agree with the engine", func(c *call, _ *none) (resyncReport, error) {
-		return resyncReportOf(s.Work.Resync(c.ctx, c.by))
+		return answer(resyncReportOf)(s.Work.Resync(c.ctx, c.by))
+	})
+	handle(t, "GET /admin/resync", "getResync", "Get the progress of this replica's resync, or the result of its last", func(c *call, _ *none) (resyncReport, error) {
+		return answer(resyncReportOf)(s.Work.ResyncProgress(c.by))
+	})
+	handle(t, "GET /admin/caches", "getCaches", "Get the size and use of this replica's four caches", func(c *call, _ *none) (caches, error) {
+		return answer(cachesOf)(s.Work.CacheStats(c.by))
+	})
+	handle(t, "GET /admin/audit", "listAudit", "List administrative acts, the newest first", func(c *call, in *struct {
+		Actor   org.ID `query:"actor" json:"-"`
+		Subject org.ID `query:"subject" json:"-"`
+		paging
+	}) (list[auditEntry], error) {
+		page, err := s.Directory.AuditLog(c.ctx, c.by, org.AuditQuery{Actor: in.Actor, Subject: in.Subject, After: in.After, Limit: in.size()})
+		return listOf(page.Items, auditEntryOf).continuedAt(page.Next), err
+	})
+	handle(t, "GET /working-time", "getWorkingTime", "Get the site's working hours, days (0 is Sunday) and holidays", func(c *call, _ *none) (worktime.Calendar, error) {
+		return s.Work.Calendar(c.ctx)
+	})
+	do(t, "PUT /working-time", "setWorkingTime", "Replace the site's working time", func(c *call, in *worktime.Calendar) error {
+		return s.Work.SetCalendar(c.ctx, c.by, *in)
 	})
 }
 
@@ -17,6 +45,38 @@ type resyncReport struct {
 	Running   bool `json:"running,omitzero"`
 }
 
-func resyncReportOf(r resource.ResyncReport, err error) (resyncReport, error) {
-	return resyncReport{r.Checked, r.Added, r.Removed, r.Corrected, r.Running}, err
+func resyncReportOf(r resource.ResyncReport) resyncReport {
+	return resyncReport{r.Checked, r.Added, r.Removed, r.Corrected, r.Running}
+}
+
+type caches struct {
+	WorkItems      cacheUse `json:"workItems" doc:"The part that is in memory"`
+	Specifications cacheUse `json:"specifications"`
+	TaskMetadata   cacheUse `json:"taskMetadata"`
+	ResourceMaps   cacheUse `json:"resourceMaps"`
+}
+
+type cacheUse struct {
+	Size   int   `json:"size"`
+	Hits   int64 `json:"hits"`
+	Misses int64 `json:"misses"`
+}
+
+func cachesOf(s cache.Stats) caches {
+	use := func(m memo.Stats) cacheUse { return cacheUse{m.Size, m.Hits, m.Misses} }
+	return caches{use(s.WorkItems), use(s.Specifications), use(s.TaskMetadata), use(s.ResourceMaps)}
+}
+
+type auditEntry struct {
+	At        time.Time `json:"at"`
+	Actor     org.ID    `json:"actor"`
+	ActorName string    `json:"actorName"`
+	Via       string    `json:"via,omitzero"`
+	Action    string    `json:"action"`
+	Subject   string    `json:"subject"`
+	Detail    string    `json:"detail,omitzero"`
+}
+
+func auditEntryOf(e org.AuditEntry) auditEntry {
+	return auditEntry{e.At, e.ActorID, e.Actor, e.Via, e.Action, e.Subject, e.Detail}
 }

@@ -3,6 +3,7 @@
 package api
 
 import (
+	"cmp"
 	"log/slog"
 	"net/http"
 	"net/url"
@@ -10,13 +11,18 @@ import (
 	"sync"
 
 	"github.com/labstack/echo/v4"
+	"golang.org/x/time/rate"
 
 	"ketch/internal/clock"
 	"ketch/internal/fault"
+	"ketch/internal/memo"
 	"ketch/resource"
 	"ketch/resource/account"
 	"ketch/resource/cases"
+	"ketch/resource/idempotency"
 	"ketch/resource/org"
+	"ketch/resource/webhook"
+	"ketch/resource/worker"
 )
 
 // Path is where the API is mounted.
@@ -28,8 +34,16 @@ type Config struct {
 	Directory *org.Directory
 	Work      *resource.Service
 	Cases     *cases.Service
+	Keys      *idempotency.Keys
+	Webhooks  *webhook.Service
+	Workers   *worker.Service
 	Clock     clock.Clock
 	Log       *slog.Logger
+
+	// PasswordLink returns the address at which a one-time token sets a password.
+	PasswordLink func(token string) string
+	// Rate is how many calls a second an account may keep up; 0 for the default.
+	Rate int
 
 	// PublicURL is where people reach Ketch. Its path is the sub-path.
 	PublicURL url.URL
@@ -42,16 +56,26 @@ type server struct {
 	base      string // the sub-path
 	endpoints []*endpoint
 	origins   *http.CrossOriginProtection
+	limiters  *memo.Cache[org.ID, *rate.Limiter]
 }
 
 // New returns the handler of Path and all below it.
 func New(config Config) http.Handler {
-	s := &server{Config: config, base: strings.TrimRight(config.PublicURL.Path, "/"), origins: http.NewCrossOriginProtection()}
+	config.Rate = cmp.Or(config.Rate, defaultRate)
+	s := &server{
+		Config: config, base: strings.TrimRight(config.PublicURL.Path, "/"),
+		origins: http.NewCrossOriginProtection(), limiters: memo.New[org.ID, *rate.Limiter](ratedCallers),
+	}
 	s.routeSpecifications()
 	s.routeCases()
+	s.routeQueues()
 	s.routeItems()
 	s.routeSignals()
 	s.routeDeadlines()
+	s.routeWorkers()
+	s.routeWebhooks()
+	s.routeAccount()
+	s.routeOrganisation()
 	s.routeAdministration()
 	return s.router()
 }
@@ -80,6 +104,9 @@ func (s *server) serve(ec echo.Context, e *endpoint) error {
 	}
 	session, err := s.authenticate(ec)
 	if err != nil {
+		return err
+	}
+	if err := s.admit(ec, session.Person.ID); err != nil {
 		return err
 	}
 	if e.method != http.MethodGet {

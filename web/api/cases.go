@@ -2,11 +2,13 @@ package api
 
 import (
 	"cmp"
+	"context"
 	"time"
 
 	"ketch/engine"
 	"ketch/resource"
 	"ketch/resource/cases"
+	"ketch/resource/org"
 )
 
 func (s *server) routeCases() {
@@ -14,6 +16,14 @@ func (s *server) routeCases() {
 	handle(t, "POST /cases", "launchCase", "Launch a case", s.launchCase)
 	handle(t, "GET /cases/{id}", "getCase", "Get a case with its variables and live work items", s.getCase)
 	handle(t, "PATCH /cases/{id}", "setCaseVariables", "Set variables of a case, as an administrator", s.setCaseVariables)
+	do(t, "POST /cases/{id}/suspend", "suspendCase", "Stop a case from making new work and from firing deadlines", withCase(s.Cases.Suspend))
+	do(t, "POST /cases/{id}/resume", "resumeCase", "Let a suspended case go on", withCase(s.Cases.Resume))
+	do(t, "POST /cases/{id}/cancel", "cancelCase", "End a case and all its work", withCase(s.Cases.Cancel))
+}
+
+// withCase adapts an operation that needs only the case.
+func withCase(operation func(context.Context, org.Actor, engine.CaseID) error) func(*call, *onCase) error {
+	return func(c *call, in *onCase) error { return operation(c.ctx, c.by, in.Case) }
 }
 
 type caseSummary struct {

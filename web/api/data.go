@@ -28,7 +28,7 @@ type sentData struct {
 	XML  string `json:"xml,omitzero" doc:"In place of data: a document of any root, with an element for each variable"`
 }
 
-func (d sentData) absent() bool { return d.Data == nil && d.XML == "" }
+func (d sentData) absent() bool { return len(d.Data) == 0 && d.XML == "" }
 
 // document returns the data under a root of the given name, in the order of the variables.
 func (d sentData) document(process *model.Process, root string, variables ...[]*model.Variable) (*dom.Node, error) {
@@ -90,4 +90,22 @@ func (f dataFormat) xmlOf(document *dom.Node) string {
 		return ""
 	}
 	return document.String()
+}
+
+// parseStored reads XML that Ketch wrote; nil for none.
+func parseStored(xml string) (*dom.Node, error) {
+	if xml == "" {
+		return nil, nil
+	}
+	return dom.Parse(xml)
+}
+
+type variable struct {
+	Name     string `json:"name"`
+	Type     string `json:"type,omitzero" doc:"A type of XML Schema, or of the specification"`
+	Optional bool   `json:"optional,omitzero"`
+}
+
+func variableOf(v *model.Variable) variable {
+	return variable{cmp.Or(v.Element, v.Name), v.Type, v.Optional}
 }

@@ -20,7 +20,6 @@ type call struct {
 	ctx     context.Context
 	session *account.Session
 	by      org.Actor
-	body    []byte
 }
 
 // endpoint is one operation of the API. Its types both decode calls and describe them.
@@ -48,7 +47,7 @@ type download struct {
 }
 
 // handle adds an endpoint at a pattern such as "GET /cases/{id}". The type input describes what In may hold.
-func handle[In, Out any](t topic, pattern, id, summary string, handler func(*call, *In) (Out, error)) *endpoint {
+func handle[In, Out any](t topic, pattern, id, summary string, handler func(*call, *In) (Out, error)) {
 	e := &endpoint{topic: t.name, id: id, summary: summary, input: inputOf(reflect.TypeFor[In]()), output: reflect.TypeFor[Out]()}
 	e.method, e.path, _ = strings.Cut(pattern, " ")
 	e.run = func(c *call) error {
@@ -63,12 +62,11 @@ func handle[In, Out any](t topic, pattern, id, summary string, handler func(*cal
 		return respond(c.http, out)
 	}
 	t.endpoints = append(t.endpoints, e)
-	return e
 }
 
 // do adds an endpoint whose answer has no content.
-func do[In any](t topic, pattern, id, summary string, handler func(*call, *In) error) *endpoint {
-	return handle(t, pattern, id, summary, func(c *call, in *In) (none, error) { return none{}, handler(c, in) })
+func do[In any](t topic, pattern, id, summary string, handler func(*call, *In) error) {
+	handle(t, pattern, id, summary, func(c *call, in *In) (none, error) { return none{}, handler(c, in) })
 }
 
 func respond(c echo.Context, out any) error {
@@ -88,13 +86,4 @@ func writeJSON(c echo.Context, status int, mediaType string, value any) error {
 		return err
 	}
 	return c.Blob(status, mediaType, append(body, '\n'))
-}
-
-// each converts a list, and never gives nil, which JSON would write as null.
-func each[From, To any](list []From, convert func(From) To) []To {
-	converted := make([]To, len(list))
-	for i, element := range list {
-		converted[i] = convert(element)
-	}
-	return converted
 }

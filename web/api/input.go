@@ -56,7 +56,7 @@ func inputOf(t reflect.Type) (in input) {
 	return in
 }
 
-func (in input) decode(c *call, target any) (err error) {
+func (in input) decode(c *call, target any) error {
 	value := reflect.ValueOf(target).Elem()
 	for _, parameter := range in.parameters {
 		if err := parameter.bind(c.http, value.FieldByIndex(parameter.Index)); err != nil {
@@ -65,16 +65,17 @@ func (in input) decode(c *call, target any) (err error) {
 	}
 	switch {
 	case in.upload != nil:
-		err = c.read(largestFile)
-		value.FieldByIndex(in.upload).SetBytes(c.body)
+		file, err := readBody(c.http.Request(), largestFile)
+		value.FieldByIndex(in.upload).SetBytes(file)
 		return err
 	case in.members == nil:
 		return nil
 	}
-	if err := c.read(largestJSON); err != nil {
+	body, err := readBody(c.http.Request(), largestJSON)
+	if err != nil {
 		return err
 	}
-	if err := decodeJSON(c.body, target); err != nil {
+	if err := decodeJSON(body, target); err != nil {
 		return err
 	}
 	for _, member := range in.members {
@@ -96,18 +97,17 @@ func (f field) check(value reflect.Value) error {
 	return nil
 }
 
-func (c *call) read(limit int64) (err error) {
-	request := c.http.Request()
+func readBody(request *http.Request, limit int64) (body []byte, err error) {
 	if request.ContentLength <= limit {
-		c.body, err = io.ReadAll(io.LimitReader(request.Body, limit+1))
+		body, err = io.ReadAll(io.LimitReader(request.Body, limit+1))
 	}
 	switch {
-	case request.ContentLength > limit || int64(len(c.body)) > limit:
-		return fault.Limit("the body is larger than %d MB, the limit for this call", limit>>20)
+	case request.ContentLength > limit || int64(len(body)) > limit:
+		return nil, fault.Limit("the body is larger than %d MB, the limit for this call", limit>>20)
 	case err != nil:
-		return refuse(http.StatusBadRequest, "the body did not arrive whole")
+		return nil, refuse(http.StatusBadRequest, "the body did not arrive whole")
 	}
-	return nil
+	return body, nil
 }
 
 // decodeJSON reads a body whatever type it claims to be. An empty one is {}.

@@ -1,6 +1,8 @@
 package api
 
 import (
+	"cmp"
+
 	"ketch/engine"
 	"ketch/engine/model"
 	"ketch/internal/fault"
@@ -9,16 +11,26 @@ import (
 type launchRequest struct {
 	Process ref `json:"process" doc:"The id of a version; or a process's identifier or URI, for its newest version"`
 	sentData
+	repeatable
 }
 
 func (s *server) launchCase(c *call, in *launchRequest) (created, error) {
+	var launched engine.CaseID
+	earlier, err := s.once(c, in.Key, in, func(c *call) (err error) {
+		launched, err = s.launch(c, in)
+		return err
+	})
+	return created{cmp.Or(launched, earlier).String()}, err
+}
+
+func (s *server) launch(c *call, in *launchRequest) (engine.CaseID, error) {
 	version, err := s.versionOf(c, in.Process)
 	if err != nil {
-		return created{}, err
+		return 0, err
 	}
 	process, err := s.Work.Process(c.ctx, c.by, version)
 	if err != nil {
-		return created{}, err
+		return 0, err
 	}
 	variables := process.Root.Inputs
 	if process.Language == model.XPDL {
@@ -26,10 +38,9 @@ func (s *server) launchCase(c *call, in *launchRequest) (created, error) {
 	}
 	input, err := in.document(process, process.Root.DataRoot, variables)
 	if err != nil {
-		return created{}, err
+		return 0, err
 	}
-	id, err := s.Work.Launch(c.ctx, c.by, version, input)
-	return created{id.String()}, err
+	return s.Work.Launch(c.ctx, c.by, version, input)
 }
 
 // versionOf reads a version's id, or finds the newest version of a process that the caller may launch.

@@ -53,6 +53,9 @@ func (e *endpoint) describe(schemas huma.Registry) *huma.Operation {
 	}
 	for _, p := range e.input.parameters {
 		schema := huma.SchemaFromField(schemas, p.StructField, "")
+		if p.in == "path" && schema.Type == huma.TypeInteger { // an id, which answers give as text
+			schema = &huma.Schema{Type: huma.TypeString}
+		}
 		parameter := &huma.Param{Name: p.name, In: p.in, Required: p.required, Description: schema.Description, Schema: schema}
 		schema.Description, operation.Parameters = "", append(operation.Parameters, parameter)
 	}

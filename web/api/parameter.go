@@ -75,6 +75,12 @@ type (
 	onItem struct {
 		Item engine.Key `path:"id" json:"-" doc:"A work item's id, such as 7-3"`
 	}
+	onSpecification struct {
+		Version engine.SpecID `path:"id" json:"-" doc:"The id of a version of a process"`
+	}
+	onNumbered struct {
+		ID int64 `path:"id" json:"-"`
+	}
 	onCase struct {
 		Case engine.CaseID `path:"id" json:"-" doc:"A case's id"`
 	}

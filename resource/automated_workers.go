@@ -1,0 +1,135 @@
+package resource
+
+import (
+	"context"
+
+	"ketch/engine"
+	"ketch/engine/model"
+	"ketch/internal/dom"
+	"ketch/internal/fault"
+	"ketch/internal/outbox"
+	"ketch/internal/store"
+	"ketch/resource/cache"
+	"ketch/resource/distribute"
+	"ketch/resource/org"
+)
+
+// Workers are programs outside Ketch that stand in for codelets which it does not have.
+type Workers interface {
+	Serves(ctx context.Context, codelet string) (bool, error)
+	// Add and Drop join a command. Add is given a started item.
+	Add(c Case, item engine.Key, codelet string)
+	Drop(c Case, item engine.Key)
+}
+
+const (
+	// parked is the due time of an item's message while the workers have it: it neither runs nor is an incident.
+	parked = store.Never - 1
+	// failurePrefix marks the payload of a message that reports a worker's failure.
+	failurePrefix = "failed: "
+)
+
+// UseWorkers sets the workers. Call it before the first command.
+func (s *Service) UseWorkers(workers Workers) { s.running.workers = workers }
+
+// HasCodelet reports whether a codelet runs within Ketch.
+func (s *Service) HasCodelet(name string) bool {
+	return s.codelets[distribute.ClassName(name)].Run != nil
+}
+
+// isForWorkers reports whether a task's codelet is none of Ketch's own.
+func (s *Service) isForWorkers(work *model.Work) bool {
+	return s.running.workers != nil && work.Codelet != "" && !s.HasCodelet(work.Codelet)
+}
+
+func (s *Service) workersServe(ctx context.Context, work *model.Work) (bool, error) {
+	if !s.isForWorkers(work) {
+		return false, nil
+	}
+	return s.running.workers.Serves(ctx, distribute.ClassName(work.Codelet))
+}
+
+func (s *Service) handToWorkers(ctx context.Context, started *job) error {
+	if served, err := s.workersServe(ctx, started.task.Work); err != nil {
+		return err
+	} else if !served {
+		return fault.Invalid("there is no codelet %s", started.task.Work.Codelet)
+	}
+	return s.onAutomated(ctx, started.ID, func(t *turn, j *job) error {
+		t.replaceMessage(j, "", parked)
+		t.running.workers.Add(t.c, j.ID, distribute.ClassName(j.task.Work.Codelet))
+		return nil
+	})
+}
+
+func (t *turn) replaceMessage(j *job, payload string, due store.Time) {
+	t.stopAutomated(j)
+	t.outbox.Add(t.c.Batch(), outbox.Message{Kind: automatedKind, CaseID: int64(t.caseID), ItemID: int64(j.ID), Payload: payload, Due: due})
+}
+
+// Assignment is a live item with its part of the model.
+type Assignment struct {
+	Item    *Item
+	Process *model.Process
+	Task    *model.Task
+}
+
+// Assignment returns an item whole, for a caller that shows it only to those who have a right to it.
+// One that has ended gives a *kernel.ClosedError.
+func (s *Service) Assignment(ctx context.Context, key engine.Key) (Assignment, error) {
+	item, err := s.caches.Items.Get(ctx, key)
+	if err != nil {
+		return Assignment{}, err
+	}
+	if item == nil {
+		return Assignment{}, s.engine.Command(ctx, key.Case(), engine.Actor{}, func(c Case) error { return whyGone(c, key) })
+	}
+	spec, task, err := s.caches.Task(ctx, item.Key())
+	if err != nil {
+		return Assignment{}, err
+	}
+	return Assignment{item, spec.Process, task}, nil
+}
+
+// CompleteAutomated lays a worker's values over an item's input and completes it, if permit lets the command.
+func (s *Service) CompleteAutomated(ctx context.Context, by org.Actor, key engine.Key, values []*dom.Node, permit func(Case) error) error {
+	return s.forWorker(ctx, by, key, permit, func(t *turn, j *job) error {
+		for _, value := range values {
+			if !declares(j.task.Work.Outputs, value.Name.Local) {
+				return fault.Invalid("%s has no output %s", j.task.Name, value.Name.Local)
+			}
+		}
+		input, err := parseStored(j.Input)
+		if err != nil {
+			return err
+		}
+		return t.c.Complete(key, mergeOutput(j.task.Work, input, values))
+	})
+}
+
+// FailAutomated makes an item an incident, if permit lets the command. Retrying that hands it to the workers again.
+func (s *Service) FailAutomated(ctx context.Context, by org.Actor, key engine.Key, reason string, permit func(Case) error) error {
+	return s.forWorker(ctx, by, key, permit, func(t *turn, j *job) error {
+		t.replaceMessage(j, failurePrefix+reason, 0)
+		return nil
+	})
+}
+
+func (s *Service) forWorker(ctx context.Context, by org.Actor, key engine.Key, permit func(Case) error, work func(*turn, *job) error) error {
+	return s.command(ctx, key.Case(), by, func(t *turn) error {
+		j, err := t.job(key)
+		switch {
+		case err != nil:
+			return err
+		case j == nil:
+			return whyGone(t.c, key)
+		}
+		if err := permit(t.c); err != nil {
+			return err
+		}
+		if j.Status != cache.Automated {
+			return fault.Conflict("work item %s is no longer automated", key)
+		}
+		return work(t, j)
+	})
+}

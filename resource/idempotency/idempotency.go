@@ -1,0 +1,141 @@
+// Package idempotency lets a program repeat a command whose answer it lost. A
+// key is stored in the transaction of its command, so it is there exactly if the
+// command happened. It knows nothing of HTTP, or of what the command does.
+package idempotency
+
+import (
+	"context"
+	"crypto/sha256"
+	"encoding/hex"
+	"errors"
+	"log/slog"
+	"time"
+
+	"ketch/engine"
+	"ketch/internal/clock"
+	"ketch/internal/fault"
+	"ketch/internal/store"
+	"ketch/resource/org"
+)
+
+const (
+	// Lifetime is how long a key is remembered.
+	Lifetime   = 24 * time.Hour
+	longestKey = 255
+	purgeEvery = time.Minute
+	purgeBatch = 1000
+)
+
+// Keys remembers the keys of recent commands.
+type Keys struct {
+	db    *store.DB
+	clock clock.Clock
+}
+
+// New returns the keys of an engine's commands.
+func New(db *store.DB, clock clock.Clock, e *engine.Engine) *Keys {
+	k := &Keys{db, clock}
+	e.Observe(k.record)
+	return k
+}
+
+// claim travels in the context of a command that has a key.
+type claim struct {
+	participant   org.ID
+	name, request string
+
+	attempted bool
+	committed engine.CaseID
+}
+
+type claimKey struct{}
+
+var errOvertaken = errors.New("another call with the same key came first")
+
+// Once gives a command, unless the actor has already given it under this key, and returns the case that it went to.
+// The command must use the context that it is passed. One that is refused does not use up its key.
+func (k *Keys) Once(ctx context.Context, by org.Actor, key string, request []byte, command func(context.Context) error) (id engine.CaseID, repeated bool, err error) {
+	if len(key) > longestKey {
+		return 0, false, fault.Invalid("an idempotency key may have at most %d bytes", longestKey)
+	}
+	hash := sha256.Sum256(request)
+	c := &claim{participant: by.ID, name: key, request: hex.EncodeToString(hash[:])}
+	if id, err = k.earlier(ctx, c); id != 0 || err != nil {
+		return id, id != 0, err
+	}
+	refusal := command(context.WithValue(ctx, claimKey{}, c))
+	if refusal == nil {
+		return c.committed, false, nil
+	}
+	// It may have been refused because its twin got there first.
+	if id, err = k.earlier(ctx, c); id != 0 || err != nil {
+		return id, id != 0, err
+	}
+	return 0, false, refusal
+}
+
+// earlier returns the case of the command that used a key, or 0.
+func (k *Keys) earlier(ctx context.Context, c *claim) (engine.CaseID, error) {
+	var used struct {
+		Request string
+		CaseID  engine.CaseID
+	}
+	err := k.db.Read(ctx).Raw("SELECT request, case_id FROM idempotency_keys WHERE participant = ? AND name = ? AND expires > ?",
+		c.participant, c.name, store.At(k.clock.Now())).Scan(&used).Error
+	if used.CaseID != 0 && used.Request != c.request {
+		return 0, fault.Invalid("the idempotency key %q was used for a different call; give each call a key of its own", c.name)
+	}
+	return used.CaseID, err
+}
+
+// record adds the key to its command. If a twin has stored it meanwhile, the commit fails and the engine comes here again.
+func (k *Keys) record(tx *engine.Tx) error {
+	c, keyed := tx.Context().Value(claimKey{}).(*claim)
+	if !keyed || c.committed != 0 {
+		return nil
+	}
+	if c.attempted {
+		if id, err := k.earlier(tx.Context(), c); err != nil {
+			return err
+		} else if id != 0 {
+			return errOvertaken
+		}
+	}
+	c.attempted = true
+	tx.Batch().Guard(`INSERT INTO idempotency_keys (participant, name, request, case_id, expires) VALUES (?, ?, ?, ?, ?)
+		ON CONFLICT (participant, name) DO UPDATE SET request = excluded.request, case_id = excluded.case_id, expires = excluded.expires
+		WHERE idempotency_keys.expires <= ?`,
+		c.participant, c.name, c.request, tx.Case().ID, store.At(tx.Now().Add(Lifetime)), store.At(tx.Now()))
+	tx.Batch().After(func() { c.committed = tx.Case().ID })
+	return nil
+}
+
+// Run purges expired keys until ctx ends.
+func (k *Keys) Run(ctx context.Context) {
+	for {
+		select {
+		case <-ctx.Done():
+			return
+		case <-k.clock.At(k.clock.Now().Add(purgeEvery)):
+		}
+		if err := k.Purge(ctx); err != nil && ctx.Err() == nil {
+			slog.Error("could not purge idempotency keys", "error", err)
+		}
+	}
+}
+
+// Purge deletes the keys that have expired, a few at a time so that commands go on.
+func (k *Keys) Purge(ctx context.Context) error {
+	for ctx.Err() == nil {
+		now := store.At(k.clock.Now())
+		var oldest []store.Time
+		err := k.db.Read(ctx).Raw("SELECT expires FROM idempotency_keys WHERE expires <= ? ORDER BY expires LIMIT ?", now, purgeBatch).Scan(&oldest).Error
+		if err != nil || len(oldest) == 0 {
+			return err
+		}
+		if err := k.db.Exec(ctx, "DELETE FROM idempotency_keys WHERE expires <= ?", oldest[len(oldest)-1]); err != nil {
+			return err
+		}
+	}
+	return ctx.Err()
+}

@@ -1,0 +1,27 @@
+package api
+
+import (
+	"strconv"
+
+	"ketch/engine"
+)
+
+func (s *server) routeDocuments(t topic) {
+	handle(t, "POST /documents", "storeDocument", "Store a file, for a value of YDocumentType to name by its id", func(c *call, in *struct {
+		Name string `query:"name" json:"-" doc:"The file's name"`
+		File upload
+	}) (created, error) {
+		id, err := s.Work.StoreDocument(c.ctx, c.by, in.Name, in.File)
+		return created{strconv.FormatInt(id, 10)}, err
+	})
+	handle(t, "GET /documents/{id}", "getDocument", "Download a file", func(c *call, in *struct {
+		onNumbered
+		Item engine.Key `query:"item" json:"-" doc:"An item of yours that shows it, unless you stored it or manage cases"`
+	}) (download, error) {
+		document, err := s.Work.Document(c.ctx, c.by, in.Item, in.ID)
+		if err != nil {
+			return download{}, err
+		}
+		return download{document.Name, fileType, document.Content}, nil
+	})
+}

@@ -1,0 +1,31 @@
+package api
+
+import "cmp"
+
+const (
+	defaultPageSize = 50
+	largestPage     = 1000
+)
+
+// paging is part of the input of a call that lists a page.
+type paging struct {
+	After string `query:"after" json:"-" doc:"The next of the page before"`
+	Limit int    `query:"limit" json:"-" doc:"The size of the page: 50 unless given, and at most 1000"`
+}
+
+func (p paging) size() int { return min(cmp.Or(p.Limit, defaultPageSize), largestPage) }
+
+// list is the answer of every call that lists.
+type list[T any] struct {
+	Items []T    `json:"items"`
+	Next  string `json:"next,omitzero" doc:"Pass it as after, for the next page. The last page has none"`
+}
+
+func listOf[From, To any](items []From, convert func(From) To) list[To] {
+	return list[To]{Items: each(items, convert)}
+}
+
+func (l list[T]) continuedAt(next string) list[T] {
+	l.Next = next
+	return l
+}

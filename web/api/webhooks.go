@@ -1,0 +1,45 @@
+package api
+
+import (
+	"strconv"
+	"time"
+
+	"ketch/resource/webhook"
+)
+
+func (s *server) routeWebhooks() {
+	t := topic{s, "Webhooks"}
+	handle(t, "GET /webhooks", "listWebhooks", "List the webhooks", func(c *call, _ *none) (list[hook], error) {
+		hooks, err := s.Webhooks.List(c.ctx, c.by)
+		return listOf(hooks, hookOf), err
+	})
+	handle(t, "POST /webhooks", "registerWebhook", "Register a URL to be told of events", func(c *call, in *hookSettings) (hook, error) {
+		registered, secret, err := s.Webhooks.Register(c.ctx, c.by, webhook.Hook{URL: in.URL, Events: in.Events, Process: in.Process})
+		answer := hookOf(registered)
+		answer.Secret = secret
+		return answer, err
+	})
+	do(t, "POST /webhooks/{id}/ping", "pingWebhook", "Send a test event now", func(c *call, in *onNumbered) error {
+		return s.Webhooks.Ping(c.ctx, c.by, in.ID)
+	})
+	do(t, "DELETE /webhooks/{id}", "removeWebhook", "Remove a webhook", func(c *call, in *onNumbered) error {
+		return s.Webhooks.Remove(c.ctx, c.by, in.ID)
+	})
+}
+
+type hookSettings struct {
+	URL     string              `json:"url"`
+	Events  []webhook.EventType `json:"events,omitzero" doc:"Such as case.completed or item.offered; all unless given"`
+	Process string              `json:"process,omitzero" doc:"A process's identifier; all unless given"`
+}
+
+type hook struct {
+	ID string `json:"id"`
+	hookSettings
+	CreatedAt time.Time `json:"createdAt"`
+	Secret    string    `json:"secret,omitzero" doc:"Signs its events. Only the answer to the registration has it"`
+}
+
+func hookOf(h webhook.Hook) hook {
+	return hook{ID: strconv.FormatInt(h.ID, 10), hookSettings: hookSettings{h.URL, h.Events, h.Process}, CreatedAt: h.CreatedAt.Time()}
+}
