@@ -71,7 +71,11 @@ func complete(t *testing.T, name string, f *forms.Form, input *dom.Node, record 
 			v.post(forms.ActionName, button)
 		}
 	}
-	typed := v.page().Fill(1, nil)
+	var cleared []string // defaults are typed over too
+	for _, e := range inUse(v.sheet.Entries) {
+		cleared = append(cleared, e.Name, "")
+	}
+	typed := v.post(cleared...).page().Fill(1, nil)
 	output, err := v.send(typed).sheet.Output()
 	if err == nil {
 		err = record.Validate(output)

@@ -75,6 +75,9 @@ func amount(t *xsd.Simple, facet, limit string) string {
 	return limit + " " + unit
 }
 
+// mostDigits is the longest decimal that libxml2 2.9 takes.
+const mostDigits = 24
+
 // advice tells a person how to put a value right.
 func advice(t *xsd.Simple, problem xsd.Problem) string {
 	facet := string(problem.Rule)
@@ -93,6 +96,10 @@ func advice(t *xsd.Simple, problem xsd.Problem) string {
 	case "minInclusive", "maxInclusive", "minExclusive", "maxExclusive":
 		return "Enter " + noun(t) + " that is " + fmt.Sprintf(boundWords(t, facet), limit)
 	case xsd.RuleType:
+		if digits := strings.Replace(strings.TrimLeft(problem.Node.Text(), "+-0"), ".", "", 1); t.Is("decimal") &&
+			len(digits) > mostDigits && strings.Trim(digits, "0123456789") == "" {
+			return fmt.Sprintf("Enter at most %d digits", mostDigits)
+		}
 		return expected(t)
 	case xsd.RuleUnique:
 		return "Enter a value that no other row has"
