@@ -61,7 +61,7 @@
     if (reading) return void (again = true);
     reading = true;
     try {
-      const response = await fetch(location.href, { headers: { "HX-Request": "true" } });
+      const response = await fetch(queue.dataset.source, { headers: { "HX-Request": "true" } });
       if (response.status === 401) return location.reload();
       const page = new DOMParser().parseFromString(await response.text(), "text/html");
       if (!page.querySelector("#queue")) return;

@@ -21,11 +21,15 @@ type Queue struct {
 	Processes []Option
 	Person    string // as it was typed into the filter
 	Refusal   string
+	Offers    Offers
 
 	Views  []resource.SavedView
 	Piles  []resource.PiledTask
 	Chains []engine.CaseID
 }
+
+// Offers says, for items on offer, to whom.
+type Offers map[engine.Key]string
 
 // QueueTab is a queue that the page offers.
 type QueueTab struct {

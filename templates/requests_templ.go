@@ -150,7 +150,7 @@ func LaunchablePage(launchable []engine.Specification, manages bool) templ.Compo
 }
 
 // RequestsPage lists the cases that the reader launched, with where each stands.
-func RequestsPage(requests []*cases.Detail, next string) templ.Component {
+func RequestsPage(requests []*cases.Detail, offers Offers, next string) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -220,7 +220,7 @@ func RequestsPage(requests []*cases.Detail, next string) templ.Component {
 					}
 					ctx = templ.InitializeContext(ctx)
 					for _, request := range requests {
-						templ_7745c5c3_Err = requestRow(request).Render(ctx, templ_7745c5c3_Buffer)
+						templ_7745c5c3_Err = requestRow(request, offers).Render(ctx, templ_7745c5c3_Buffer)
 						if templ_7745c5c3_Err != nil {
 							return templ_7745c5c3_Err
 						}
@@ -260,7 +260,7 @@ var requestBadges = map[kernel.CaseStatus]Message{
 
 const mostStepsListed = 3
 
-func requestRow(r *cases.Detail) templ.Component {
+func requestRow(r *cases.Detail, offers Offers) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -342,9 +342,9 @@ func requestRow(r *cases.Detail) templ.Component {
 				return templ_7745c5c3_Err
 			}
 			var templ_7745c5c3_Var15 string
-			templ_7745c5c3_Var15, templ_7745c5c3_Err = templ.JoinStringErrs(whoHas(item))
+			templ_7745c5c3_Var15, templ_7745c5c3_Err = templ.JoinStringErrs(whoHas(item, offers))
 			if templ_7745c5c3_Err != nil {
-				return templ.Error{Err: templ_7745c5c3_Err, FileName: `templates/requests.templ`, Line: 81, Col: 46}
+				return templ.Error{Err: templ_7745c5c3_Err, FileName: `templates/requests.templ`, Line: 81, Col: 54}
 			}
 			_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var15))
 			if templ_7745c5c3_Err != nil {
@@ -443,10 +443,10 @@ func requestTitle(r *cases.Detail) string {
 	return r.Process
 }
 
-func whoHas(item resource.Row) string {
+func whoHas(item resource.Row, offers Offers) string {
 	switch item.Status {
 	case cache.Offered:
-		return "waiting for someone to take it"
+		return "waiting for " + offers[item.ID]
 	case cache.Unoffered:
 		return "waiting for an administrator"
 	}

@@ -24,6 +24,9 @@ func (s *server) showAdminQueues(c *request) error {
 	if err != nil {
 		return err
 	}
+	if page.Offers, err = s.offersOf(c, page.Rows); err != nil {
+		return err
+	}
 	return c.render(templates.AdminQueuesPage(page))
 }
 

@@ -48,9 +48,8 @@ func (s *server) showQueues(c *request) error {
 	return c.render(templates.QueuesPage(page))
 }
 
-// queuePage reads the queue that the address asks for; by default the first of the tabs.
+// queuePage reads the queue that the address asks for; by default the first of the tabs that has work.
 func (s *server) queuePage(c *request, tabs []resource.QueueName) (page templates.Queue, err error) {
-	page.Query = queueQuery(c, tabs[0])
 	for _, name := range tabs {
 		tab := templates.QueueTab{Name: name}
 		if name != resource.TeamQueue && name != resource.GroupQueue { // those cost a range for each member
@@ -60,6 +59,8 @@ func (s *server) queuePage(c *request, tabs []resource.QueueName) (page template
 		}
 		page.Tabs = append(page.Tabs, tab)
 	}
+	first := slices.IndexFunc(page.Tabs, func(tab templates.QueueTab) bool { return tab.Count > 0 })
+	page.Query = queueQuery(c, tabs[max(first, 0)])
 	if page.Person = c.query("holder"); page.Person != "" {
 		person, err := s.Directory.ResolvePerson(c.ctx, c.actor, page.Person)
 		if err != nil {

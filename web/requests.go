@@ -5,6 +5,7 @@ import (
 
 	"ketch/engine"
 	"ketch/internal/dom"
+	"ketch/resource"
 	"ketch/resource/cases"
 	"ketch/resource/org"
 	"ketch/templates"
@@ -61,17 +62,23 @@ func (s *server) listRequests(c *request) error {
 		return err
 	}
 	details := make([]*cases.Detail, len(page.Cases))
+	var items []resource.Row
 	for i, summary := range page.Cases {
+		items = append(items, summary.Items...)
 		if details[i], err = s.Cases.Get(c.ctx, c.actor, summary.ID); err != nil {
 			c.explain(err) // one unreadable case must not hide the others
 			details[i] = &cases.Detail{Summary: summary}
 		}
 	}
+	offers, err := s.offersOf(c, items)
+	if err != nil {
+		return err
+	}
 	var next string
 	if page.Before != 0 {
 		next = page.Before.String()
 	}
-	return c.render(templates.RequestsPage(details, next))
+	return c.render(templates.RequestsPage(details, offers, next))
 }
 
 func (s *server) withdraw(c *request) error {

@@ -71,8 +71,10 @@ func (b *Tab) Phone(phone bool) *Tab {
 // Screenshot writes the whole page to a PNG file.
 func (b *Tab) Screenshot(path string) *Tab {
 	b.t.Helper()
-	if err := os.WriteFile(path, run(b, chromedp.FullScreenshot(100)), 0o644); err != nil {
+	size := Eval[[3]int64](b, `[innerWidth, innerHeight, document.documentElement.scrollHeight]`)
+	b.Do(chromedp.EmulateViewport(size[0], size[2]))
+	if err := os.WriteFile(path, run(b, chromedp.CaptureScreenshot()), 0o644); err != nil {
 		b.t.Fatal(err)
 	}
-	return b
+	return b.Do(chromedp.EmulateViewport(size[0], size[1]))
 }

@@ -3,6 +3,7 @@ package webtest
 import (
 	"context"
 	"errors"
+	"net/url"
 	"os"
 	"os/exec"
 	"strings"
@@ -11,6 +12,7 @@ import (
 	"time"
 
 	"github.com/chromedp/cdproto/emulation"
+	"github.com/chromedp/cdproto/network"
 	"github.com/chromedp/chromedp"
 )
 
@@ -132,6 +134,23 @@ func (b *Tab) InZone(zone string) *Tab {
 	b.t.Helper()
 	return b.Do(chromedp.Func(func(ctx context.Context, _ *chromedp.Target) error {
 		_, err := chromedp.Call(ctx, emulation.SetTimezoneOverride, emulation.SetTimezoneOverrideParams{TimezoneID: zone})
+		return err
+	}))
+}
+
+// As gives the tab a client's cookies, which is quicker than signing in.
+func (b *Tab) As(c *Client) *Tab {
+	b.t.Helper()
+	return b.Do(chromedp.Func(func(ctx context.Context, _ *chromedp.Target) error {
+		home, err := url.Parse(b.base + "/")
+		if err != nil {
+			return err
+		}
+		var cookies []*network.CookieParam
+		for _, cookie := range c.HTTP.Jar.Cookies(home) {
+			cookies = append(cookies, &network.CookieParam{Name: cookie.Name, Value: cookie.Value, URL: home.String(), Path: home.Path})
+		}
+		_, err = chromedp.Call(ctx, network.SetCookies, network.SetCookiesParams{Cookies: cookies})
 		return err
 	}))
 }

@@ -1,0 +1,90 @@
+//go:build conformance
+
+package web_test
+
+import (
+	"net/http"
+	"regexp"
+	"strings"
+	"testing"
+	"time"
+
+	"ketch/cmd/server/app/apptest"
+	"ketch/engine/kernel"
+	"ketch/forms/formstest"
+	"ketch/internal/sharedtest"
+	"ketch/web/webtest"
+)
+
+var backupUsers = regexp.MustCompile(`<userid>([^<]+)`)
+
+func TestConformanceOrderFulfilmentThroughThePages(t *testing.T) {
+	backup := sharedtest.Read(t, "yawl/specs/yawlfoundation__yawl/orderfulfillment.ybkp")
+	process := sharedtest.Read(t, "yawl/specs/yawlfoundation__yawl/orderfulfillment.yawl")
+	apptest.Each(t, func(t *testing.T, server *apptest.Server) {
+		site := testSite{Server: server, t: t}
+		admin := site.client("admin")
+		admin.Get("/admin/org/files").Submit("Import", nil, webtest.File{Field: "backup", Name: "people.ybkp", Content: backup}).OK()
+		site.Upload(process) //UPLOAD
+		admin.Get("/requests/new").Follow("Order").Submit("Launch", nil).OK().Has("case 1")
+
+		var people []*webtest.Client
+		for _, user := range backupUsers.FindAllSubmatch(backup, -1) {
+			person := webtest.SignIn(t, site.URL, string(user[1]), "apple")
+			person.Get("/queues").Submit("Change password", typing("password", apptest.Password, "repeated_password", apptest.Password)).OK()
+			people = append(people, person)
+		}
+		w := walker{testSite: site, people: people}
+		for range 200 {
+			if c, err := site.Engine.Case(t.Context(), 1); err != nil || c.Status != kernel.CaseRunning {
+				break
+			}
+			w.step()
+		}
+		t.Log(strings.Join(w.done, ", "))
+		admin.Get("/requests").Row("Case 1").Has("Completed")
+		for _, task := range []string{"Approve Purchase Order", "Produce Freight Invoice", "Create Acceptance Certificate"} {
+			if !strings.Contains(strings.Join(w.done, ","), task) {
+				t.Errorf("nobody did %s", task)
+			}
+		}
+		admin.Get("/admin/queues").Submit("Resync", nil).Has("Checked 0 live items: 0 added, 0 removed, 0 corrected")
+	})
+}
+
+// walker has the organisation's own people do whatever is on their queues.
+type walker struct {
+	testSite
+	people []*webtest.Client
+	done   []string
+}
+
+// step completes one item or, if nobody has one, lets time pass.
+func (w *walker) step() {
+	w.Settle()
+	for _, person := range w.people {
+		if links := person.Get("/queues?sort=newest").OK().Find("#queue a.title"); links.Length() > 0 {
+			w.complete(person.Get(links.AttrOr("href", "")).OK())
+			w.done = append(w.done, links.First().Text())
+			return
+		}
+	}
+	w.t.Logf("waiting with %s", w.client("admin").Get("/admin/queues").Find("#queue").Text())
+	w.Advance(time.Hour)
+}
+
+func (w *walker) complete(page *webtest.Page) {
+	if page.Find("#work").Length() == 0 {
+		page = page.Submit("Start", nil).OK()
+	}
+	form, err := page.Find("#work").Parent().Html()
+	w.Must(err)
+	values, err := formstest.Fill(form, uint64(len(w.done)), nil)
+	w.Must(err)
+	for name := range page.Values("Complete") {
+		if strings.HasSuffix(name, "Approval") || strings.HasSuffix(name, "Approved") {
+			values.Set(name, "true")
+		}
+	}
+	page.Submit("Complete", values).Is(http.StatusOK).Has("Completed")
+}

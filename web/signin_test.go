@@ -1,0 +1,65 @@
+package web_test
+
+import (
+	"net/http"
+	"strings"
+	"testing"
+
+	"ketch/cmd/server/app/apptest"
+	"ketch/resource/account"
+	"ketch/web"
+	"ketch/web/webtest"
+)
+
+func TestSigningInAndOut(t *testing.T) {
+	site := newClaimSite(t)
+	erin := webtest.NewClient(t, site.URL)
+	refused := erin.Get("/requests").Submit("Sign in", typing("user", "erin", "password", "not her password")).Is(http.StatusUnauthorized)
+	if strings.Contains(refused.Body, "not her password") {
+		t.Error("the page repeats the password")
+	}
+	page := refused.Submit("Sign in", typing("password", apptest.Password)).OK().Has("My requests")
+	if menu := page.Find("#menu").Text(); !strings.Contains(menu, "Erin Employee") || strings.Contains(menu, "Administration") {
+		t.Errorf("her menu is %q", menu)
+	}
+	page.Submit("Sign out", nil).Has("You are signed out")
+	erin.Get("/queues").Has("Sign in").Lacks("Try the demo")
+	erin.Post("/login/demo", typing("user", "admin")).Is(http.StatusNotFound)
+
+	for _, next := range []string{"//example.org/x", "https://example.org", `/\example.org`, "/\t/example.org"} {
+		erin.HTTP.CheckRedirect = func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }
+		if to := erin.Post("/login", typing("user", "erin", "password", apptest.Password, "next", next)).Header.Get("Location"); to != "/queues" {
+			t.Errorf("next=%q leads to %q", next, to)
+		}
+	}
+}
+
+func TestTheDemoSignsInWithOneClick(t *testing.T) {
+	webtest.NewClient(t, newDemo(t).URL).Get("/").Has("Try the demo as", "Morgan Manager")
+	webtest.NewClient(t, newDemo(t).URL).Post("/login/demo", typing("user", "morgan")).OK().Has("Manager approval")
+}
+
+func TestAnImportedPasswordMustBeReplaced(t *testing.T) {
+	site := apptest.New(t)
+	_, err := site.Org.Import(t.Context(), site.Admin, []byte(`<orgdata><participants><participant id="PA-1"><userid>ida</userid>
+		<password>`+account.Digest("apple")+`</password></participant></participants></orgdata>`))
+	site.Must(err)
+	ida := webtest.SignIn(t, site.URL, "ida", "apple")
+	form := ida.Get("/requests").Has("Choose a new password")
+	form.Submit("Change password", typing("password", "a new long one", "repeated_password", "a slip")).Has("two passwords differ")
+	form.Submit("Change password", typing("password", "a new long one", "repeated_password", "a new long one")).OK().Has("Work Queues")
+	ida.Get("/password").Submit("Change password", typing("current_password", "apple", "password", "another long one", "repeated_password", "another long one")).
+		Has("Change your password").Lacks("is changed")
+	webtest.SignIn(t, site.URL, "ida", "a new long one")
+}
+
+func TestALinkSetsAPasswordOnce(t *testing.T) {
+	site := newClaimSite(t)
+	links, err := site.Accounts.IssueLinks(t.Context(), site.Admin, site.Actor("erin").ID)
+	site.Must(err)
+	form := webtest.NewClient(t, site.URL).Get(web.PasswordLinkPath(links[0].Token)).Has("Your user name is erin")
+	form.Submit("Set password", typing("password", "short", "repeated_password", "short")).Is(http.StatusUnprocessableEntity)
+	chosen := typing("password", "a new long one", "repeated_password", "a new long one")
+	form.Submit("Set password", chosen).OK().Has("Work Queues")
+	form.Submit("Set password", chosen).Is(http.StatusNotFound)
+}
