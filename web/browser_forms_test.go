@@ -8,7 +8,6 @@ import (
 	"time"
 
 	"ketch/cmd/server/app/apptest"
-	"ketch/resource"
 	"ketch/web/webtest"
 )
 
@@ -18,8 +17,8 @@ func TestBrowserPurchaseFromUploadToCompletion(t *testing.T) {
 	file, err := filepath.Abs("../examples/purchase-approval.yawl")
 	site.Must(err)
 	tab := site.tab("").SignIn("admin", apptest.Password)
-	site.Upload(site.Example(filepath.Base(file))) //UPLOAD
-	site.Must(site.Work.Configure(t.Context(), site.Admin, 1, func(s *resource.Settings) { s.Launchers.Everyone = true }))
+	tab.Press("Case Management").Choose("Specification", file).Press("Upload").Has("Purchase approval")
+	tab.Go("/specifications/1/settings").Click("Everyone").Press("Save")
 
 	tab.As(site.client("erin")).Go("/requests/new").Audit().Press("Purchase approval")
 	tab.Fill("Title", "Two new desks").Fill("Reason", "The team has grown").Fill("Needed by", "2030-04-01")
@@ -32,7 +31,7 @@ func TestBrowserPurchaseFromUploadToCompletion(t *testing.T) {
 		}
 		tab.Keys(line[0] + "\t" + line[1] + "\t" + line[2])
 	}
-	tab.Click("Remove line 2").Until(`![...document.querySelectorAll("input")].some((i) => i.value === "Mistake")`)
+	tab.Click("Remove Line 2").Until(`![...document.querySelectorAll("input")].some((i) => i.value === "Mistake")`)
 	tab.Click("New supplier").Has("Email").Fill("Name", "Example Desks").Fill("Email", "sales@example.org")
 	tab.Press("Launch").Has("There is a problem").Audit().Until(`document.activeElement.matches(".error-summary")`)
 	tab.Click("Purchase request").Until(`document.activeElement.value === "cheap"`)
@@ -67,7 +66,7 @@ func TestBrowserDraftsSurvive(t *testing.T) {
 	saved("morgan", "amount", "about ten")
 
 	// A refresh that comes before the save loses nothing.
-	tab.Fill("Remark", "typed at the last moment").Reload().Until(`document.querySelector("[name=remark]").value && !sessionStorage.length`)
+	tab.Fill("Remark", "typed at the last moment").Reload().Until(`document.querySelector("[name=remark]").value && !Object.keys(sessionStorage).some((key) => key.startsWith("ketch "))`)
 	saved("morgan", "remark", "typed at the last moment")
 
 	receipt := filepath.Join(t.TempDir(), "receipt.txt")

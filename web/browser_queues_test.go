@@ -46,7 +46,8 @@ func TestBrowserKeyboardBulkAndViews(t *testing.T) {
 	tab.Fill("To", "sam").Press("Delegate").Has("Done for 2 of 3 items", "Delegated to Sam Support", "while it is offered").Audit()
 
 	site.claim("Ferry")
-	tab.Keys("g").Await(chromedp.KeyEvent("q")).Keys("/ferry").Await(chromedp.KeyEvent("\r")).Has("Ferry").Lacks("Lunch")
+	tab.Keys("g").Await(chromedp.KeyEvent("q")).Keys("/").Until(`document.activeElement.name === "q"`).Fill("Search this queue", "ferry")
+	tab.Await(chromedp.KeyEvent("\r")).Has("Ferry").Lacks("Lunch")
 	tab.Click("Save view").Fill("Name of the view", "Boats").Press("Save view").Go("/queues").Press("Boats").Lacks("Lunch")
 	if path := tab.Path(); path != "/queues?q=ferry" {
 		t.Errorf("the saved view is at %s", path)

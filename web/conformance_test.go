@@ -25,7 +25,7 @@ func TestConformanceOrderFulfilmentThroughThePages(t *testing.T) {
 		site := testSite{Server: server, t: t}
 		admin := site.client("admin")
 		admin.Get("/admin/org/files").Submit("Import", nil, webtest.File{Field: "backup", Name: "people.ybkp", Content: backup}).OK()
-		site.Upload(process) //UPLOAD
+		admin.Get("/cases").Submit("Upload", nil, webtest.File{Field: "file", Name: "process.yawl", Content: process}).OK()
 		admin.Get("/requests/new").Follow("Order").Submit("Launch", nil).OK().Has("case 1")
 
 		var people []*webtest.Client
@@ -34,17 +34,17 @@ func TestConformanceOrderFulfilmentThroughThePages(t *testing.T) {
 			person.Get("/queues").Submit("Change password", typing("password", apptest.Password, "repeated_password", apptest.Password)).OK()
 			people = append(people, person)
 		}
-		w := walker{testSite: site, people: people}
-		for range 200 {
+		w := walker{testSite: site, people: people, times: map[string]int{}}
+		for range 80 {
 			if c, err := site.Engine.Case(t.Context(), 1); err != nil || c.Status != kernel.CaseRunning {
 				break
 			}
 			w.step()
 		}
-		t.Log(strings.Join(w.done, ", "))
+		t.Log(w.times)
 		admin.Get("/requests").Row("Case 1").Has("Completed")
 		for _, task := range []string{"Approve Purchase Order", "Produce Freight Invoice", "Create Acceptance Certificate"} {
-			if !strings.Contains(strings.Join(w.done, ","), task) {
+			if w.times[task] == 0 {
 				t.Errorf("nobody did %s", task)
 			}
 		}
@@ -56,18 +56,29 @@ func TestConformanceOrderFulfilmentThroughThePages(t *testing.T) {
 type walker struct {
 	testSite
 	people []*webtest.Client
-	done   []string
+	times  map[string]int // that each task was done
 }
 
-// step completes one item or, if nobody has one, lets time pass.
+// step completes an item of the task that has been done least, which leads out
+// of every loop. If nobody has an item, it lets time pass.
 func (w *walker) step() {
 	w.Settle()
+	var doer *webtest.Client
+	var task, path string
 	for _, person := range w.people {
-		if links := person.Get("/queues?sort=newest").OK().Find("#queue a.title"); links.Length() > 0 {
-			w.complete(person.Get(links.AttrOr("href", "")).OK())
-			w.done = append(w.done, links.First().Text())
-			return
+		for _, link := range person.Get("/queues").OK().Find("#queue a.title").EachIter() {
+			if doer == nil || w.times[link.Text()] < w.times[task] {
+				doer, task, path = person, link.Text(), link.AttrOr("href", "")
+			}
 		}
+		if doer != nil && w.times[task] == 0 {
+			break
+		}
+	}
+	if doer != nil {
+		w.complete(doer.Get(path).OK())
+		w.times[task]++
+		return
 	}
 	w.t.Logf("waiting with %s", w.client("admin").Get("/admin/queues").Find("#queue").Text())
 	w.Advance(time.Hour)
@@ -79,7 +90,7 @@ func (w *walker) complete(page *webtest.Page) {
 	}
 	form, err := page.Find("#work").Parent().Html()
 	w.Must(err)
-	values, err := formstest.Fill(form, uint64(len(w.done)), nil)
+	values, err := formstest.Fill(form, uint64(len(w.times)), nil)
 	w.Must(err)
 	for name := range page.Values("Complete") {
 		if strings.HasSuffix(name, "Approval") || strings.HasSuffix(name, "Approved") {

@@ -8,7 +8,6 @@ import (
 	"ketch/engine/kernel"
 	"ketch/internal/fault"
 	"ketch/resource"
-	"ketch/resource/org"
 	"ketch/templates"
 )
 
@@ -47,8 +46,10 @@ func (s *server) showItem(c *request, view *resource.ItemView) error {
 
 func (s *server) renderItem(c *request, status int, page templates.Item) (err error) {
 	page.Reader = c.actor.Participant
-	page.Mine = page.Holder == c.actor.ID || page.Allows(resource.OpSave)
-	page.SeesCase = page.Mine || c.actor.Can(org.ManageCases)
+	page.Comments, err = s.Cases.Comments(c.ctx, c.actor, page.ID.Case())
+	if page.SeesCase = err == nil; err != nil && !fault.IsRefusal(err) {
+		return err
+	}
 	linkDocuments(c, page.Filled, page.ID)
 	if page.Why, err = s.Work.Explain(c.ctx, c.actor, page.ID, c.actor.ID); err != nil {
 		return s.showLost(c, page.ID, err)

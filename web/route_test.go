@@ -17,7 +17,10 @@ import (
 // openPaths are all that someone who is signed out may reach.
 var openPaths = []string{"/login", "/login/demo", "/set-password/:token", "/static/*"}
 
-var pathParameter = regexp.MustCompile(`:\w+`)
+var (
+	pathParameter = regexp.MustCompile(`:\w+`)
+	itemRoot      = regexp.MustCompile(`^/items/:\w+`)
+)
 
 func TestEveryRouteRefusesTheWrongCaller(t *testing.T) {
 	const secret = "Train to Leeds"
@@ -36,7 +39,7 @@ func TestEveryRouteRefusesTheWrongCaller(t *testing.T) {
 		if slices.Contains(openPaths, route.Path) {
 			continue
 		}
-		path := pathParameter.ReplaceAllString(strings.Replace(route.Path, "/items/:id", item, 1), "1")
+		path := pathParameter.ReplaceAllString(itemRoot.ReplaceAllString(route.Path, item), "1")
 		ask := func(c *webtest.Client, token string) *webtest.Page {
 			if route.Method == http.MethodGet {
 				return c.Get(path)

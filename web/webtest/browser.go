@@ -17,7 +17,7 @@ import (
 )
 
 // patience bounds each step, so that a fault fails a test rather than hangs it.
-const patience = 45 * time.Second
+const patience = 30 * time.Second
 
 // chromium is started once for a test binary. It is driven through a pipe,
 // and so ends when the binary does.
@@ -116,7 +116,7 @@ func (b *Tab) fail(err error) {
 	b.t.Helper()
 	ctx, cancel := context.WithTimeout(b.ctx, patience)
 	defer cancel()
-	page, _ := chromedp.Run(ctx, chromedp.Evaluate[string](`location.href + ": " + document.querySelector("main")?.innerText`))
+	page, _ := chromedp.Run(ctx, chromedp.Evaluate[string](`location.href + ": " + `+mainText))
 	b.t.Fatalf("%v\n%.1500s", err, page)
 }
 
