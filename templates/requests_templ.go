@@ -342,9 +342,9 @@ func requestRow(r *cases.Detail, offers Offers) templ.Component {
 				return templ_7745c5c3_Err
 			}
 			var templ_7745c5c3_Var15 string
-			templ_7745c5c3_Var15, templ_7745c5c3_Err = templ.JoinStringErrs(whoHas(item, offers))
+			templ_7745c5c3_Var15, templ_7745c5c3_Err = templ.JoinStringErrs(offers.whoHas(item))
 			if templ_7745c5c3_Err != nil {
-				return templ.Error{Err: templ_7745c5c3_Err, FileName: `templates/requests.templ`, Line: 81, Col: 54}
+				return templ.Error{Err: templ_7745c5c3_Err, FileName: `templates/requests.templ`, Line: 81, Col: 53}
 			}
 			_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var15))
 			if templ_7745c5c3_Err != nil {
@@ -443,10 +443,17 @@ func requestTitle(r *cases.Detail) string {
 	return r.Process
 }
 
-func whoHas(item resource.Row, offers Offers) string {
+func (o Offers) whoHas(item resource.Row) string {
+	if to := o[item.ID]; to != "" {
+		return "waiting for " + to
+	}
+	return whoHas(item)
+}
+
+func whoHas(item resource.Row) string {
 	switch item.Status {
 	case cache.Offered:
-		return "waiting for " + offers[item.ID]
+		return "waiting for someone to take it"
 	case cache.Unoffered:
 		return "waiting for an administrator"
 	}

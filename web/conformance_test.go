@@ -43,7 +43,7 @@ func TestConformanceOrderFulfilmentThroughThePages(t *testing.T) {
 		}
 		t.Log(w.times)
 		admin.Get("/requests").Row("Case 1").Has("Completed")
-		for _, task := range []string{"Approve Purchase Order", "Produce Freight Invoice", "Create Acceptance Certificate"} {
+		for _, task := range []string{"Approve Purchase Order", "Process Freight Payment", "Create Acceptance Certificate"} {
 			if w.times[task] == 0 {
 				t.Errorf("nobody did %s", task)
 			}

@@ -69,10 +69,9 @@ func TestPilesAndChainsAreListedAndEnded(t *testing.T) {
 func TestAdministrationQueues(t *testing.T) {
 	site := newClaimSite(t)
 	key := site.claim("Taxi")
-	site.Must(site.Work.Offer(t.Context(), site.Admin, key, nil, []org.ID{"role-finance"}))
 	admin := site.client("admin")
-	admin.Get("/admin/queues").Row("Taxi").Has("Offered", "Finance")
-	site.Must(site.Org.Remove(t.Context(), site.Admin, org.KindParticipant, site.Actor("frankie").ID))
+	admin.Get("/admin/queues").Row("Taxi").Has("Offered", "Employee")
+	site.Must(site.Org.Remove(t.Context(), site.Admin, org.KindRole, "role-employee"))
 	site.Settle()
 	unoffered := admin.Get("/admin/queues")
 	unoffered.Row("Taxi").Has("Unoffered", templates.Sentence(site.items(1)[0].Reason))

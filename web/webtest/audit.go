@@ -63,18 +63,24 @@ func (b *Tab) Dark(dark bool) *Tab {
 func (b *Tab) Phone(phone bool) *Tab {
 	b.t.Helper()
 	if phone {
-		return b.Do(chromedp.EmulateViewport(phoneWidth, phoneHeight))
+		return b.Window(phoneWidth, phoneHeight)
 	}
-	return b.Do(chromedp.EmulateViewport(desktopWidth, desktopHeight))
+	return b.Window(desktopWidth, desktopHeight)
+}
+
+// Window sets the size of the window.
+func (b *Tab) Window(width, height int64) *Tab {
+	b.t.Helper()
+	return b.Do(chromedp.EmulateViewport(width, height))
 }
 
 // Screenshot writes the whole page to a PNG file.
 func (b *Tab) Screenshot(path string) *Tab {
 	b.t.Helper()
 	size := Eval[[3]int64](b, `[innerWidth, innerHeight, document.documentElement.scrollHeight]`)
-	b.Do(chromedp.EmulateViewport(size[0], size[2]))
+	b.Window(size[0], size[2])
 	if err := os.WriteFile(path, run(b, chromedp.CaptureScreenshot()), 0o644); err != nil {
 		b.t.Fatal(err)
 	}
-	return b.Do(chromedp.EmulateViewport(size[0], size[1]))
+	return b.Window(size[0], size[1])
 }
