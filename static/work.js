@@ -15,7 +15,7 @@
   const address = form().getAttribute("action");
   const unsent = `ketch ${form().dataset.reader} ${address}`;
   const control = (name) => form().querySelector(`[name="${name}"]`);
-  const autosaves = () => "autosave" in form().dataset;
+  const autosaves = () => form().dataset.keep === "server";
   const say = (status, alert = "") => {
     document.querySelector("#work-status").textContent = status;
     document.querySelector("#work-alert").textContent = alert;
@@ -29,6 +29,7 @@
   const parse = async (response) => new DOMParser().parseFromString(await response.text(), "text/html");
 
   function remember() {
+    if (!form().dataset.keep) return sessionStorage.removeItem(unsent);
     try {
       sessionStorage.setItem(unsent, JSON.stringify(typed()));
     } catch {
@@ -126,7 +127,10 @@
   document.addEventListener("keydown", (event) => {
     if (!event.ctrlKey && !event.metaKey) return;
     if (event.key === "Enter") form().querySelector(`.submit [value=complete]`)?.click();
-    if (event.key === "s" && autosaves()) event.preventDefault(), (dirty = true), inTurn(save);
+    if (event.key !== "s" || !autosaves()) return;
+    event.preventDefault();
+    dirty = true;
+    inTurn(save);
   });
 
   function recallOpenNext() {

@@ -403,6 +403,10 @@ func requestRow(r *cases.Detail, offers Offers) templ.Component {
 					}()
 				}
 				ctx = templ.InitializeContext(ctx)
+				templ_7745c5c3_Err = Hidden("back", Here(ctx)).Render(ctx, templ_7745c5c3_Buffer)
+				if templ_7745c5c3_Err != nil {
+					return templ_7745c5c3_Err
+				}
 				templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 20, "<p>Case ")
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
@@ -410,7 +414,7 @@ func requestRow(r *cases.Detail, offers Offers) templ.Component {
 				var templ_7745c5c3_Var18 string
 				templ_7745c5c3_Var18, templ_7745c5c3_Err = templ.JoinStringErrs(r.ID.String())
 				if templ_7745c5c3_Err != nil {
-					return templ.Error{Err: templ_7745c5c3_Err, FileName: `templates/requests.templ`, Line: 94, Col: 28}
+					return templ.Error{Err: templ_7745c5c3_Err, FileName: `templates/requests.templ`, Line: 95, Col: 28}
 				}
 				_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var18))
 				if templ_7745c5c3_Err != nil {
@@ -422,7 +426,7 @@ func requestRow(r *cases.Detail, offers Offers) templ.Component {
 				}
 				return nil
 			})
-			templ_7745c5c3_Err = Confirm("withdraw-"+r.ID.String(), Action{Label: "Withdraw", Path: Path("/requests", r.ID, "withdraw"), Style: "small danger", About: "case " + r.ID.String()}, "Withdraw this request?").Render(templ.WithChildren(ctx, templ_7745c5c3_Var17), templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = Confirm("withdraw-"+r.ID.String(), Action{Label: "Withdraw", Path: Path("/cases", r.ID, "cancel"), Style: "small danger", About: "case " + r.ID.String()}, "Withdraw this request?").Render(templ.WithChildren(ctx, templ_7745c5c3_Var17), templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

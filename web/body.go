@@ -16,6 +16,7 @@ import (
 const (
 	maxForm   = 1 << 20
 	maxUpload = 32 << 20
+	maxText   = 8 << 20 // of the fields that come with files
 	maxFields = 200_000
 )
 
@@ -58,6 +59,7 @@ func (c *request) readParts() error {
 	if err != nil {
 		return err
 	}
+	text := 0
 	for range maxFields {
 		part, err := parts.NextPart()
 		if errors.Is(err, io.EOF) {
@@ -69,15 +71,22 @@ func (c *request) readParts() error {
 		if isFile && (!c.signedIn() || part.FileName() == "") {
 			continue // no file was chosen, or a stranger's, which is not worth memory
 		}
-		content, err := io.ReadAll(part)
+		room := maxText - text
+		if isFile {
+			room = maxUpload
+		}
+		content, err := io.ReadAll(io.LimitReader(part, int64(room)+1))
 		if err != nil {
 			return err
 		}
 		if isFile {
 			c.files = append(c.files, upload{part.FormName(), part.FileName(), content})
-		} else {
-			r.PostForm.Add(part.FormName(), string(content))
+			continue
 		}
+		if text += len(part.FormName()) + len(content); text > maxText {
+			return fault.Limit("the fields of a form may hold at most %d MB of text", maxText>>20)
+		}
+		r.PostForm.Add(part.FormName(), string(content))
 	}
 	return fault.Limit("a form may have at most %d fields", maxFields)
 }

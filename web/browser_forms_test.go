@@ -97,10 +97,14 @@ func TestBrowserTwoTabsDoNotOverwriteEachOther(t *testing.T) {
 	second := first.Twin().Go(item)
 	second.Fill("Remark", "from the second").Has("Draft saved")
 	first.Fill("Remark", "from the first").Fill("Amount", "1").Has("saved from another window")
-	first.Press("Complete").Has("nothing here was saved").Audit()
+	first.Reload().Has("nothing here was saved").Audit()
 	wantValue(t, first, "Remark", "from the first")
-	wantField(t, site.client("erin").Get(item), "remark", "from the second")
+	first.Fill("Amount", "2").Press("open the other version")
+	wantValue(t, first, "Remark", "from the second")
 
+	second.Fill("Remark", "the second again").Has("Draft saved")
+	first.Fill("Amount", "3").Press("Complete").Has("nothing here was saved")
+	wantField(t, site.client("erin").Get(item), "remark", "the second again")
 	site.claim("Taxi home")
 	first.Press("Complete and open next").Has("Completed “Check claim”", "Taxi home")
 }

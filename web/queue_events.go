@@ -12,6 +12,11 @@ import (
 // with time alone: ages, and the start or end of an absence.
 const heartbeat = 45 * time.Second
 
+// eventSpacing bounds what a busy queue costs each of its watchers. It paces I/O, so it is real time.
+const eventSpacing = 250 * time.Millisecond
+
+const mostQueuesWatched = 2
+
 // streamQueueChanges tells a page when to read its queues again. The events
 // carry no data, so what a reader sees is always decided by that page's request.
 func (s *server) streamQueueChanges(c *request) error {
@@ -19,7 +24,7 @@ func (s *server) streamQueueChanges(c *request) error {
 	for _, name := range c.QueryParams()["queue"] {
 		queues = append(queues, resource.QueueName(name))
 	}
-	if len(queues) > 3 {
+	if len(queues) > mostQueuesWatched {
 		return noSuchPage(c)
 	}
 	for c.Request().Method == http.MethodGet {
@@ -45,6 +50,7 @@ func (s *server) announceAndWait(c *request, queues []resource.QueueName) error 
 		return err
 	}
 	c.Response().Flush()
+	time.Sleep(eventSpacing)
 	select {
 	case <-c.ctx.Done():
 		return c.ctx.Err()

@@ -21,7 +21,6 @@ func (s *server) routeRequests() {
 	s.get("/requests/new/:id", participants, s.launch)
 	s.upload("/requests/new/:id", participants, s.launch)
 	s.get(requestsPath, participants, s.listRequests).inMenu(workMenu, 30, templates.Link{Label: "My requests", Icon: "send", Key: "g r"})
-	s.post("/requests/:id/withdraw", participants, s.withdraw)
 }
 
 func (s *server) listLaunchable(c *request) error {
@@ -79,15 +78,4 @@ func (s *server) listRequests(c *request) error {
 		next = page.Before.String()
 	}
 	return c.render(templates.RequestsPage(details, offers, next))
-}
-
-func (s *server) withdraw(c *request) error {
-	id, err := engine.ParseCaseID(c.param("id"))
-	if err != nil {
-		return err
-	}
-	if err := s.Cases.Cancel(c.ctx, c.actor, id); err != nil {
-		return err
-	}
-	return c.done(requestsPath, "Case %s is withdrawn, and its work is off everyone's queues.", id)
 }

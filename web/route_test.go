@@ -104,6 +104,8 @@ func TestBadInputIsRefusedWithItsCause(t *testing.T) {
 	erin.Get("/static/static.go").Is(http.StatusNotFound)
 	erin.Post("/queues/views", typing("name", strings.Repeat("x", 1<<20))).Is(http.StatusRequestEntityTooLarge).Has("at most 1 MB")
 
+	form.Submit("Save", typing("remark", strings.Repeat("x", 8<<20))).Is(http.StatusRequestEntityTooLarge).Has("8 MB of text")
+
 	long := url.Values{"unknown": slices.Repeat([]string{"x"}, 20_000), "remark": {"a long form"}}
 	wantField(t, form.Submit("Save", long).OK(), "remark", "a long form")
 }
