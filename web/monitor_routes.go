@@ -33,6 +33,8 @@ func (s *server) routeSpecifications() {
 	s.post(one+"/unload", caseManagers, s.onSpecification(s.unloadSpecification))
 	s.get(one, caseManagers, s.onSpecification(s.showSpecification))
 	s.get(one+"/versions", caseManagers, s.onSpecification(s.showVersions))
+	s.get(one+"/migrate", administrators, s.onSpecification(s.showMigration))
+	s.post(one+"/migrate", administrators, s.onSpecification(s.migrate))
 	s.get(one+"/forms", caseManagers, s.onSpecification(s.previewForm))
 	s.upload(one+"/forms", caseManagers, s.onSpecification(s.previewForm))
 
