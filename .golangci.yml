@@ -1,7 +1,7 @@
 version: "2"
 
 run:
-  build-tags: [conformance, qt3, chaos]
+  build-tags: [conformance, qt3, bench]
 
 linters:
   default: standard

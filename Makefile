@@ -30,9 +30,17 @@ dist: build-deps
 conformance: test-deps
 	go test -timeout 12m -tags conformance -run '^TestConformance' $$(grep -rlE '^//go:build conformance' --include='*.go' . | xargs -n1 dirname | sort -u)
 
+# BENCH takes flags such as "-backlog 100000" or "-test.run Bench/sqlite/size".
+bench: test-deps build
+	go test -c -tags bench -o .cache/trial ./cmd/server/trial
+	CLITEST_BINARY=$(CURDIR)/bin/ketch .cache/trial -test.run '^TestBench$$' -test.timeout 2h $(BENCH)
+
+chaos: test-deps
+	go test -v -timeout 1h -run '^TestChaos' ./cmd/server/trial -faults 200
+
 lint: build-deps $(LINT)
 	$(LINT) run --allow-serial-runners ./...
-	go vet -tags conformance,qt3,chaos ./...
+	go vet -tags conformance,qt3,bench ./...
 
 $(LINT):
 	@echo "Building golangci-lint into .cache/, which takes a few minutes the first time."

@@ -2,6 +2,9 @@ module ketch
 
 go 1.26.0
 
+// The draft of a form with a long table has more values than the default allows.
+godebug urlmaxqueryparams=600000
+
 tool github.com/a-h/templ/cmd/templ
 
 require (

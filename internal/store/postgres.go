@@ -43,6 +43,12 @@ func postgresConfig(url string) (*pgxpool.Config, error) {
 	if config.ConnConfig.ConnectTimeout == 0 {
 		config.ConnConfig.ConnectTimeout = connectTimeout
 	}
+	// Every query is written for an index. A prepared plan outlives the size of its table,
+	// so one made while the table was small must not be a scan of all of it.
+	config.AfterConnect = func(ctx context.Context, conn *pgx.Conn) error {
+		_, err := conn.Exec(ctx, "SET enable_seqscan = off; SET jit = off")
+		return err
+	}
 	return config, nil
 }
 

@@ -1,9 +1,12 @@
 // Package clitest runs "ketch serve" as a process of its own, so that a test can kill it.
-// The process is the test binary, whose TestMain must call ServeIfAsked first.
+// The process is the test binary, whose TestMain must call ServeIfAsked first,
+// or else the binary that CLITEST_BINARY names.
 package clitest
 
 import (
 	"bufio"
+	"cmp"
+	"io"
 	"os"
 	"os/exec"
 	"strings"
@@ -55,8 +58,8 @@ func Serve(t testing.TB, at store.Location, flags ...string) *Process {
 // Start starts the server again, at the same address.
 func (p *Process) Start() {
 	p.t.Helper()
-	p.cmd = exec.Command(os.Args[0], append([]string{"serve", "--listen=" + strings.TrimPrefix(p.URL, "http://")}, p.flags...)...)
-	p.cmd.Env, p.cmd.Stderr = append(os.Environ(), asServer+"=1", "KETCH_ADMIN_PASSWORD="+Password), os.Stderr
+	p.cmd = exec.Command(cmp.Or(os.Getenv("CLITEST_BINARY"), os.Args[0]), append([]string{"serve", "--listen=" + strings.TrimPrefix(p.URL, "http://")}, p.flags...)...)
+	p.cmd.Env, p.cmd.Stderr = append(os.Environ(), asServer+"=1", "KETCH_ADMIN_PASSWORD="+Password), struct{ io.Writer }{os.Stderr} // through a pipe, which limits on files do not touch
 	out, err := p.cmd.StdoutPipe()
 	if err == nil {
 		err = p.cmd.Start()
