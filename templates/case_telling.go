@@ -2,6 +2,7 @@ package templates
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 
 	"ketch/engine"
@@ -14,6 +15,7 @@ import (
 
 // telling is an event in words. One without text says nothing that its neighbours do not.
 type telling struct {
+	cases.Event
 	who, text, note string
 	icon            string
 	tone            Tone
@@ -41,7 +43,7 @@ var wordings = map[engine.EntryKind]wording{
 	engine.ItemCancelled:   {"{task} was cancelled", "x", Neutral, false},
 	engine.DeadlineFired:   {"{subject} of {task} fired", "alarm-clock", Warn, false},
 	engine.DeadlineFailed:  {"{subject} of {task} failed", "triangle-exclamation-point", Danger, true},
-	engine.VariableWritten: {"{subject} changed", "database", Neutral, false},
+	engine.VariableWritten: {"The data changed", "database", Neutral, false},
 	engine.Logged:          {"The process logged", "scroll-text", Neutral, true},
 
 	engine.EntryKind(kernel.Spawned): {"{task} started the subflow {subject}", "link", Neutral, false},
@@ -96,19 +98,52 @@ func wordingOf(e cases.Event, process *model.Process) wording {
 	return wording{text: Capital(strings.ReplaceAll(string(e.Kind), ".", " ")), icon: "circle", noted: true}
 }
 
+// tellAll tells events, the latest first, with the changes of data under the act that made them.
+// The history has an edit before its changes, and a task's end after them.
+func tellAll(events []cases.Event, process *model.Process) (all []telling) {
+	for _, event := range slices.Backward(events) {
+		told := tell(event, process)
+		if told.text == "" {
+			continue
+		}
+		told.Changes = withinVariable(event)
+		if last := len(all) - 1; last >= 0 && all[last].At == event.At {
+			switch before := all[last].Kind; {
+			case event.Kind == engine.VariableWritten && (before == engine.VariableWritten || before == cases.CaseEdited):
+				all[last].Changes = append(all[last].Changes, told.Changes...)
+				continue
+			case before == engine.VariableWritten && slices.Contains(taskEnds, event.Kind):
+				told.Changes, all = all[last].Changes, all[:last]
+			}
+		}
+		all = append(all, told)
+	}
+	slices.Reverse(all)
+	return all
+}
+
+var taskEnds = []engine.EntryKind{engine.ItemCompleted, engine.ItemSkipped, engine.ItemExpired, engine.TaskPassed}
+
+func withinVariable(e cases.Event) []cases.Change {
+	changes := slices.Clone(e.Changes)
+	for i, change := range changes {
+		if variable := forms.Readable(e.Subject); change.Label != variable {
+			changes[i].Label = variable + cases.LabelSeparator + change.Label
+		}
+	}
+	return changes
+}
+
 func tell(e cases.Event, process *model.Process) telling {
 	w := wordingOf(e, process)
 	if w.text == "" {
 		return telling{}
 	}
 	subject := cmp.Or(e.SubjectName, e.Subject, "nobody")
-	switch e.Kind {
-	case engine.VariableWritten:
-		subject = forms.Readable(e.Subject)
-	case engine.DeadlineFired, engine.DeadlineFailed:
+	if e.Kind == engine.DeadlineFired || e.Kind == engine.DeadlineFailed {
 		subject = timerName(e.Subject)
 	}
-	told := telling{icon: w.icon, tone: cmp.Or(w.tone, "plain")}
+	told := telling{Event: e, icon: w.icon, tone: cmp.Or(w.tone, "plain")}
 	told.text = strings.NewReplacer("{task}", cmp.Or(spaced(e.TaskName), "the process"), "{subject}", subject).Replace(w.text)
 	if first := w.text[0]; 'a' <= first && first <= 'z' {
 		told.who = cmp.Or(e.ActorName, "Ketch")

@@ -124,6 +124,17 @@ func VersionsPage(v SpecView, versions []cases.Version, other *cases.Review) tem
 						if templ_7745c5c3_Err != nil {
 							return templ_7745c5c3_Err
 						}
+						if v.Admin && v.Open > 0 && version.ID > v.ID {
+							templ_7745c5c3_Err = ButtonLink(Action{Label: "Migrate cases here", Path: Query(v.Path("migrate"), "to", version.ID.String()), Style: "small", About: shortVersion(version.Version)}).Render(ctx, templ_7745c5c3_Buffer)
+							if templ_7745c5c3_Err != nil {
+								return templ_7745c5c3_Err
+							}
+						} else if v.Admin && version.Open > 0 && version.ID != v.ID {
+							templ_7745c5c3_Err = ButtonLink(Action{Label: "Migrate its cases", Path: Query(Path(SpecificationsPath, version.ID, "migrate"), "to", v.ID.String()), Style: "small", About: shortVersion(version.Version)}).Render(ctx, templ_7745c5c3_Buffer)
+							if templ_7745c5c3_Err != nil {
+								return templ_7745c5c3_Err
+							}
+						}
 						if version.ID == v.ID || version.ID == other.ID {
 							templ_7745c5c3_Err = Badge(Accent, "Shown below").Render(ctx, templ_7745c5c3_Buffer)
 							if templ_7745c5c3_Err != nil {
@@ -239,7 +250,7 @@ func comparison(earlier, later *cases.Review) templ.Component {
 			var templ_7745c5c3_Var9 string
 			templ_7745c5c3_Var9, templ_7745c5c3_Err = templ.JoinStringErrs(shortVersion(side.Version.Version))
 			if templ_7745c5c3_Err != nil {
-				return templ.Error{Err: templ_7745c5c3_Err, FileName: `templates/spec_versions.templ`, Line: 63, Col: 52}
+				return templ.Error{Err: templ_7745c5c3_Err, FileName: `templates/spec_versions.templ`, Line: 68, Col: 52}
 			}
 			_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var9))
 			if templ_7745c5c3_Err != nil {
@@ -299,7 +310,7 @@ func differenceFact(term string, names []string) templ.Component {
 				var templ_7745c5c3_Var12 string
 				templ_7745c5c3_Var12, templ_7745c5c3_Err = templ.JoinStringErrs(spaced(strings.Join(names, ", ")))
 				if templ_7745c5c3_Err != nil {
-					return templ.Error{Err: templ_7745c5c3_Err, FileName: `templates/spec_versions.templ`, Line: 73, Col: 38}
+					return templ.Error{Err: templ_7745c5c3_Err, FileName: `templates/spec_versions.templ`, Line: 78, Col: 38}
 				}
 				_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var12))
 				if templ_7745c5c3_Err != nil {

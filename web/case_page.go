@@ -29,7 +29,11 @@ func (c *request) openCase() (*cases.Detail, error) {
 	if err != nil {
 		return nil, err
 	}
-	return c.server.Cases.Get(c.ctx, c.actor, id)
+	detail, err := c.server.Cases.Get(c.ctx, c.actor, id)
+	if err == nil && detail.Sight == cases.Request {
+		c.under = requestsPath
+	}
+	return detail, err
 }
 
 func (s *server) showCase(c *request) error { return c.showForm(s.casePage, nil) }

@@ -18,13 +18,16 @@ import (
 	"ketch/templates"
 )
 
-func (s *server) listDeadlines(c *request) error {
-	view := cmp.Or(cases.DeadlineView(c.query("view")), cases.Coming)
-	deadlines, next, err := s.Cases.Deadlines(c.ctx, c.actor, view, c.query("after"), 0)
+func (s *server) listDeadlines(c *request) (err error) {
+	v := templates.DeadlinesView{View: cmp.Or(cases.DeadlineView(c.query("view")), cases.Coming), Admin: c.actor.Admin}
+	v.Deadlines, v.Next, err = s.Cases.Deadlines(c.ctx, c.actor, v.View, c.query("after"), 0)
+	if err == nil && v.View == cases.Overdue && c.query("after") == "" {
+		v.Late, v.MoreLate, err = s.Cases.LateWork(c.ctx, c.actor, 0)
+	}
 	if err != nil {
 		return err
 	}
-	return c.render(templates.DeadlinesPage(view, deadlines, next, c.actor.Admin))
+	return c.render(templates.DeadlinesPage(v))
 }
 
 func (s *server) checkDeadlines(c *request) (err error) {

@@ -56,5 +56,5 @@ func (s *server) doByHand(c *request) error {
 	if err := s.Work.StartFor(c.ctx, c.actor, item, c.actor.ID); err != nil {
 		return c.refuseAt(c.backOr(templates.IncidentsPath), err)
 	}
-	return c.done(templates.Path("/items", item), "The task is yours now. Fill in what it should have given, and complete it.")
+	return c.done(templates.ItemPath(item), "The task is yours now. Fill in what it should have given, and complete it.")
 }

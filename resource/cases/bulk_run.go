@@ -3,7 +3,6 @@ package cases
 import (
 	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"strconv"
 	"sync"
@@ -145,7 +144,10 @@ func (s *Service) stepBulk(ctx context.Context, run *BulkRun) error {
 	order := run.Started.Order
 	order.Query.Before = run.Progress.Before
 	by, err := s.presentActor(ctx, run.Started.By)
-	if err := errors.Join(err, order.permit(by)); err != nil { // the right may have been taken away since
+	if err != nil {
+		return err
+	}
+	if err := order.permit(by); err != nil { // the right may have been taken away since
 		return err
 	}
 	f, err := s.findTargets(ctx, order)

@@ -1,6 +1,7 @@
 package cases
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -62,7 +63,34 @@ func (s *Service) Deadlines(ctx context.Context, by org.Actor, view DeadlineView
 	return page, next, err
 }
 
-// CaseDeadlines lists the deadlines of a case: those still to come, and then the rest, each by due time.
+// LateWork is a work item, or an instance of a composite task, that is still open after a deadline or a reminder.
+type LateWork struct {
+	Place
+	Key   engine.Key
+	Since time.Time // when it was enabled
+}
+
+// LateWork lists up to limit of the work that is late, the oldest first, from the latest SampleSize deadlines.
+func (s *Service) LateWork(ctx context.Context, by org.Actor, limit int) (late []LateWork, more bool, err error) {
+	if err := resource.RequireCaseManager(by, "list overdue work"); err != nil {
+		return nil, false, err
+	}
+	runs, sampled, err := s.engine.LateRuns(ctx, SampleSize)
+	if err != nil {
+		return nil, false, err
+	}
+	slices.SortFunc(runs, func(a, b engine.Item) int { return cmp.Or(a.EnabledAt.Compare(b.EnabledAt), cmp.Compare(a.Key, b.Key)) })
+	for _, run := range runs[:min(len(runs), pageSize(limit))] {
+		place, err := s.place(ctx, run.Specification, run.Task)
+		if err != nil {
+			return nil, false, err
+		}
+		late = append(late, LateWork{place, run.Key, run.EnabledAt})
+	}
+	return late, sampled || len(late) < len(runs), nil
+}
+
+// CaseDeadlines lists the deadlines of a case by due time, those that have fired last.
 func (s *Service) CaseDeadlines(ctx context.Context, by org.Actor, id engine.CaseID) ([]Deadline, error) {
 	if err := resource.RequireCaseManager(by, "list deadlines"); err != nil {
 		return nil, err
@@ -71,9 +99,10 @@ func (s *Service) CaseDeadlines(ctx context.Context, by org.Actor, id engine.Cas
 	if err != nil {
 		return nil, err
 	}
-	slices.SortStableFunc(found, func(a, b engine.Deadline) int { return a.Due.Compare(b.Due) })
-	past := slices.IndexFunc(found, func(d engine.Deadline) bool { return d.Status == kernel.TimerPending })
-	return s.locateDeadlines(ctx, slices.Concat(found[max(past, 0):], found[:max(past, 0)]))
+	slices.SortStableFunc(found, func(a, b engine.Deadline) int {
+		return cmp.Or(a.FiredAt.Compare(b.FiredAt), a.Due.Compare(b.Due))
+	})
+	return s.locateDeadlines(ctx, found)
 }
 
 func (s *Service) locateDeadlines(ctx context.Context, found []engine.Deadline) ([]Deadline, error) {

@@ -39,6 +39,15 @@ func (s *Service) Incidents(ctx context.Context, by org.Actor, id engine.CaseID)
 	if err := resource.RequireCaseManager(by, "see incidents"); err != nil {
 		return nil, err
 	}
+	incidents, err := s.incidents(ctx, id)
+	if err != nil {
+		return nil, err
+	}
+	slices.SortStableFunc(incidents, func(a, b Incident) int { return cmp.Compare(b.Case, a.Case) })
+	return incidents, locate(ctx, s, incidents, func(i *Incident) (engine.CaseID, *Place) { return i.Case, &i.Place })
+}
+
+func (s *Service) incidents(ctx context.Context, id engine.CaseID) ([]Incident, error) {
 	incidents, err := s.failedMessages(ctx, id)
 	if err != nil {
 		return nil, err
@@ -56,11 +65,7 @@ func (s *Service) Incidents(ctx context.Context, by org.Actor, id engine.CaseID)
 			})
 		}
 	}
-	if err != nil {
-		return nil, err
-	}
-	slices.SortStableFunc(incidents, func(a, b Incident) int { return cmp.Compare(b.Case, a.Case) })
-	return incidents, locate(ctx, s, incidents, func(i *Incident) (engine.CaseID, *Place) { return i.Case, &i.Place })
+	return incidents, err
 }
 
 func (s *Service) failedMessages(ctx context.Context, id engine.CaseID) ([]Incident, error) {

@@ -24,8 +24,9 @@ type Summary struct {
 	Launcher       string
 	// Items are where it stands and with whom, in outline.
 	Items []resource.Row
-	// About are values that say what it is about. Only Search gives them.
+	// About are values that say what it is about. Only Search gives them, and HasIncident.
 	About []Value
+	HasIncident bool
 }
 
 // Page is a stretch of cases, the newest first.

@@ -90,7 +90,12 @@ func (s *Service) describe(ctx context.Context, cases []Summary, terms []string)
 	if err != nil {
 		return err
 	}
+	incidents, err := s.incidents(ctx, 0)
+	if err != nil {
+		return err
+	}
 	for i, c := range cases {
+		cases[i].HasIncident = slices.ContainsFunc(incidents, func(incident Incident) bool { return incident.Case == c.ID })
 		process, err := s.engine.Process(ctx, c.SpecificationID)
 		if err != nil {
 			return err

@@ -5,15 +5,10 @@ import (
 	"slices"
 
 	"ketch/engine"
-	"ketch/engine/kernel"
 	"ketch/engine/model"
-	"ketch/internal/dom"
 	"ketch/resource"
 	"ketch/resource/org"
 )
-
-// changeReach is how many entries back the earlier value of a variable is looked for.
-const changeReach = 2000
 
 // Event is an entry of a case's history with names in place of ids. Its Text and
 // Changes need the sight of Everything, except for a status and a comment.
@@ -59,7 +54,7 @@ func (s *Service) Timeline(ctx context.Context, by org.Actor, id engine.CaseID, 
 		return line, err
 	}
 	if sight == Everything {
-		return line, s.addChanges(ctx, line.Events)
+		return line, s.addChanges(ctx, c, line.Events)
 	}
 	for i, event := range line.Events {
 		if event.Kind != engine.CaseStatus && event.Kind != CaseCommented {
@@ -141,60 +136,3 @@ func (s *Service) standIns(ctx context.Context, entries []engine.Entry) (map[eng
 	return holders, err
 }
 
-// variableKey names a variable of one net instance.
-type variableKey struct {
-	net  kernel.ID
-	name string
-}
-
-func writtenBy(entry engine.Entry) variableKey {
-	return variableKey{max(entry.Item.Local(), kernel.Root), entry.Subject}
-}
-
-// addChanges compares each write among some events, the latest first, with the value before it.
-func (s *Service) addChanges(ctx context.Context, events []Event) error {
-	var names []string
-	for _, event := range events {
-		if event.Kind == engine.VariableWritten {
-			names = append(names, event.Subject)
-		}
-	}
-	if names == nil {
-		return nil
-	}
-	values, err := s.valuesBefore(ctx, events[len(events)-1].ID, names)
-	if err != nil {
-		return err
-	}
-	for i, event := range slices.Backward(events) {
-		if event.Kind == engine.VariableWritten {
-			value, err := dom.Parse(event.Text)
-			if err != nil {
-				return err
-			}
-			events[i].Changes = changesBetween(values[writtenBy(event.Entry)], value)
-			values[writtenBy(event.Entry)] = value
-		}
-	}
-	return nil
-}
-
-func (s *Service) valuesBefore(ctx context.Context, entry engine.Key, names []string) (map[variableKey]*dom.Node, error) {
-	values := map[variableKey]*dom.Node{}
-	if entry.Local() <= changeReach {
-		input, err := s.input(ctx, entry.Case())
-		if err != nil {
-			return nil, err
-		}
-		for value := range input.Elements() {
-			values[variableKey{kernel.Root, value.Name.Local}] = value
-		}
-	}
-	writes, err := s.engine.LastWrites(ctx, entry, names, changeReach)
-	for _, write := range writes {
-		if values[writtenBy(write)], err = dom.Parse(write.Text); err != nil {
-			break
-		}
-	}
-	return values, err
-}

@@ -20,7 +20,8 @@ type Change struct {
 	Before, After string
 }
 
-const labelSeparator = " › "
+// LabelSeparator stands between the steps of a label.
+const LabelSeparator = " › "
 
 // valuesOf lists the values of a variable that are not empty, in order. Those within it are labelled without its own name.
 func valuesOf(variable *dom.Node) (values []Value) {
@@ -40,7 +41,7 @@ func valuesOf(variable *dom.Node) (values []Value) {
 			if seen[label]++; seen[label] > 1 {
 				label += " " + strconv.Itoa(seen[label])
 			}
-			collect(child, label, label+labelSeparator)
+			collect(child, label, label+LabelSeparator)
 		}
 	}
 	if variable != nil {

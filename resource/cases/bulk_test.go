@@ -1,0 +1,93 @@
+package cases_test
+
+import (
+	"slices"
+	"testing"
+
+	"ketch/engine/kernel"
+	"ketch/resource/cache"
+	"ketch/resource/cases"
+	"ketch/resource/resourcetest"
+)
+
+func (s *site) preview(o cases.Order) cases.Preview {
+	s.t.Helper()
+	p, err := s.Cases.Preview(s.t.Context(), s.Admin, o)
+	s.Must(err)
+	return p
+}
+
+// carryOut starts an order, does something else, and then lets the order run to its end.
+func (s *site) carryOut(o cases.Order, meanwhile func(run int64)) cases.Advance {
+	s.t.Helper()
+	id, err := s.Cases.StartBulk(s.t.Context(), s.Admin, o)
+	s.Must(err)
+	meanwhile(id)
+	s.Settle()
+	run, err := s.Cases.BulkRun(s.t.Context(), s.Admin, id)
+	if s.Must(err); run.Running() {
+		s.t.Errorf("the run has not ended: %+v", run)
+	}
+	return run.Progress
+}
+
+func TestBulkActionsChangeWhatWasPreviewed(t *testing.T) {
+	onEach(t, func(t *testing.T, s *site) {
+		const many = 130 // more than one step
+		spared := s.launch(s.ann, "green")
+		for range many {
+			s.launch(s.ann, "red")
+		}
+		suspend := cases.Order{Action: cases.SuspendCases, Query: cases.Query{Text: "red"}}
+		preview := s.preview(suspend)
+		late := s.launch(s.ann, "red")
+		suspend.Query.Before = preview.Before
+		if done := s.carryOut(suspend, func(int64) { s.Restart() }).Done; preview.Cases != many || done != many {
+			t.Errorf("previewed %d and suspended %d, want %d", preview.Cases, done, many)
+		}
+		running := cases.Query{Statuses: []kernel.CaseStatus{kernel.CaseRunning}}
+		if got := s.found(running, 0); !slices.Equal(got, ids{late, spared}) {
+			t.Errorf("still running: %v", got)
+		}
+		if p := s.preview(cases.Order{Action: cases.ResumeCases, Query: running}); p.Cases != 0 {
+			t.Errorf("%d running cases would be resumed", p.Cases)
+		}
+		stop := func(run int64) { s.Must(s.Cases.StopBulk(t.Context(), s.Admin, run)) }
+		if done := s.carryOut(cases.Order{Action: cases.CancelCases}, stop).Done; done != 0 {
+			t.Errorf("a stopped run cancelled %d", done)
+		}
+		if done := s.carryOut(cases.Order{Action: cases.ResumeCases}, func(int64) {}).Done; done != many {
+			t.Errorf("resumed %d", done)
+		}
+		s.carryOut(cases.Order{Action: cases.CancelCases, Query: cases.Query{Text: "red"}}, func(int64) {})
+		if got := s.found(running, 0); !slices.Equal(got, ids{spared}) {
+			t.Errorf("not cancelled: %v", got)
+		}
+	})
+}
+
+func TestBulkReassignmentKeepsStateAndFourEyes(t *testing.T) {
+	onEach(t, func(t *testing.T, s *site) {
+		checked := s.load(resourcetest.Sequence("Checked", resourcetest.Task{ID: "A"}, resourcetest.Task{ID: "B", Resourcing: `<offer initiator="system">
+			<distributionSet><initialSet><participant>` + string(s.ann.ID) + `</participant></initialSet><constraints><constraint><name>SeparationOfDuties</name>
+			<params><param><key>familiarTask</key><value>A</value></param></params></constraint></constraints></distributionSet></offer>
+			<allocate initiator="user"/><start initiator="user"/>`}))
+		started, others, separated := s.launch(s.Admin, "x"), s.launch(s.Admin, "x"), s.launchOf(checked, s.Admin, "x")
+		s.take(s.ann, started)
+		s.take(s.cal, others)
+		s.do(s.bob, separated, "x")
+		s.take(s.ann, separated)
+		s.launch(s.ann, "she holds nothing of it")
+
+		order := cases.Order{Action: cases.ReassignWork, From: s.ann.ID, To: s.bob.ID}
+		if p := s.preview(order); p.Items != 2 || p.Cases != 2 {
+			t.Errorf("preview: %+v", p)
+		}
+		if got := s.carryOut(order, func(int64) {}); got.Done != 1 || len(got.Refusals) != 1 || got.Refusals[0].Case != separated {
+			t.Errorf("progress: %+v", got)
+		}
+		if item := s.item(started); item.Holder != s.bob.ID || item.Status != cache.Started || s.item(others).Holder != s.cal.ID {
+			t.Errorf("the started item is %s with %s", item.Status, item.HolderName)
+		}
+	})
+}

@@ -1,0 +1,94 @@
+package web_test
+
+import (
+	"context"
+	"testing"
+
+	"ketch/cmd/server/app"
+	"ketch/cmd/server/app/apptest"
+	"ketch/engine"
+	"ketch/internal/dom"
+	"ketch/internal/fault"
+	"ketch/resource"
+	"ketch/resource/codelet"
+	"ketch/resource/resourcetest"
+	"ketch/web/webtest"
+)
+
+// caseSite has the example company, and a codelet "Ledger" that always fails.
+type caseSite struct {
+	*apptest.Server
+	t *testing.T
+}
+
+func newCaseSite(t *testing.T) caseSite {
+	t.Parallel()
+	s := caseSite{apptest.New(t, func(config *app.Config) {
+		config.Codelets = []codelet.Codelet{{Name: "Ledger", Run: func(context.Context, codelet.Call) (codelet.Result, error) {
+			return codelet.Result{}, fault.Conflict("the ledger is closed")
+		}}}
+	}), t}
+	s.ImportCompany()
+	return s
+}
+
+func (s caseSite) as(user string) *webtest.Client {
+	return webtest.SignIn(s.t, s.URL, user, apptest.Password)
+}
+
+// open loads a file that everyone may launch.
+func (s caseSite) open(file []byte) engine.SpecID {
+	id := s.Upload(file)
+	s.Must(s.Work.Configure(s.t.Context(), s.Admin, id, func(settings *resource.Settings) { settings.Launchers.Everyone = true }))
+	return id
+}
+
+func (s caseSite) launch(spec engine.SpecID, input *dom.Node) engine.CaseID {
+	s.t.Helper()
+	id, err := s.Work.Launch(s.t.Context(), s.Actor("erin"), spec, input)
+	s.Must(err)
+	return id
+}
+
+func (s caseSite) note(spec engine.SpecID, text string) engine.CaseID {
+	return s.launch(spec, resourcetest.Note("Net", text))
+}
+
+func (s caseSite) purchase(spec engine.SpecID, title string) engine.CaseID {
+	input, err := dom.Parse(`<Purchase><request><title>` + title + `</title><reason>The old ones are broken.</reason><neededBy>2030-06-03</neededBy>
+		<line><item>Chair</item><quantity>4</quantity><unitPrice>350.00</unitPrice></line>
+		<supplier><existingSupplier>Example Office Supplies</existingSupplier></supplier></request></Purchase>`)
+	s.Must(err)
+	return s.launch(spec, input)
+}
+
+func (s caseSite) take(user string, id engine.CaseID) resource.Row {
+	s.t.Helper()
+	items, err := s.Work.CaseItems(s.t.Context(), s.Admin, id)
+	s.Must(err)
+	_, err = s.Work.Take(s.t.Context(), s.Actor(user), items[0].ID)
+	s.Must(err)
+	return items[0]
+}
+
+// work does the first item of a case, with the content of its output.
+func (s caseSite) work(user string, id engine.CaseID, content string) {
+	s.t.Helper()
+	item := s.take(user, id)
+	output, err := dom.ParseContent(item.Task, content)
+	s.Must(err)
+	s.Must(s.Work.Complete(s.t.Context(), s.Actor(user), item.ID, output, resource.AnyRevision))
+}
+
+func twoTasks(version string, more ...resourcetest.Task) []byte {
+	return resourcetest.Process{Name: "Expenses", Version: version, Tasks: append([]resourcetest.Task{{ID: "Check"}, {ID: "Pay"}}, more...)}.File()
+}
+
+var (
+	failingProcess = resourcetest.Sequence("Books", resourcetest.Task{ID: "Book", Codelet: "Ledger"})
+	unknownRole    = resourcetest.Sequence("Audit", resourcetest.Task{ID: "Inspect", Resourcing: resourcetest.OfferTo("RO-unknown")})
+	// In deadlocking, Left and Right are a choice, and Join waits for both.
+	deadlocking = resourcetest.Process{Name: "Tangle", Choices: map[string][]string{"Either": {"Left", "Right"}}, Tasks: []resourcetest.Task{
+		{ID: "Begin", Next: []string{"Either"}}, {ID: "Left", Next: []string{"Join"}}, {ID: "Right", Next: []string{"Join"}}, {ID: "Join", Join: "and"},
+	}}.File()
+)
