@@ -39,7 +39,7 @@ var wordings = map[engine.EntryKind]wording{
 	engine.ItemCompleted:   {"completed {task}", "check", OK, false},
 	engine.ItemSkipped:     {"skipped {task}", "arrow-right", Neutral, false},
 	engine.ItemExpired:     {"{task} ran out of time", "alarm-clock", Warn, false},
-	engine.ItemWithdrawn:   {"{task} was withdrawn, as another path was taken", "x", Neutral, false},
+	engine.ItemWithdrawn:   {"{task} was withdrawn", "x", Neutral, false},
 	engine.ItemCancelled:   {"{task} was cancelled", "x", Neutral, false},
 	engine.DeadlineFired:   {"{subject} of {task} fired", "alarm-clock", Warn, false},
 	engine.DeadlineFailed:  {"{subject} of {task} failed", "triangle-exclamation-point", Danger, true},
@@ -146,10 +146,9 @@ func tell(e cases.Event, process *model.Process) telling {
 	told := telling{Event: e, icon: w.icon, tone: cmp.Or(w.tone, "plain")}
 	told.text = strings.NewReplacer("{task}", cmp.Or(spaced(e.TaskName), "the process"), "{subject}", subject).Replace(w.text)
 	if first := w.text[0]; 'a' <= first && first <= 'z' {
-		told.who = cmp.Or(e.ActorName, "Ketch")
-	}
-	if e.ForName != "" {
-		told.text += " for " + e.ForName
+		if told.who = cmp.Or(e.ViaName, e.ActorName, "Ketch"); e.ViaName != "" {
+			told.text += " for " + e.ActorName
+		}
 	}
 	if told.note = e.Text; !w.noted {
 		told.note = ""

@@ -130,7 +130,6 @@ func (f *finder) targets(ctx context.Context, o Order, step int) (targets []targ
 }
 
 func (s *Service) itemsToMove(ctx context.Context, o Order, ids []engine.CaseID) (map[engine.CaseID][]engine.Key, error) {
-	const casesPerQuery = 100
 	items := map[engine.CaseID][]engine.Key{}
 	for chunk := range slices.Chunk(ids, casesPerQuery) {
 		var bounds []any

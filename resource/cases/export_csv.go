@@ -28,7 +28,7 @@ func newCSVWriter(out *bufio.Writer) *csvWriter {
 
 func (w *csvWriter) begin() {
 	_, _ = w.out.WriteRune('\ufeff') // without it, Excel does not read UTF-8
-	w.row("case", "process", "version", "time", "event", "task", "task id", "item", "actor", "via", "for", "subject", "detail")
+	w.row("case", "process", "version", "time", "event", "task", "task id", "item", "actor", "via", "subject", "detail")
 }
 
 func (w *csvWriter) beginCase(_ engine.Case, process *model.Process) { w.process = process }
@@ -39,7 +39,7 @@ func (w *csvWriter) event(e Event) {
 		item = "item " + e.Item.String() // a spreadsheet would read 7-3 as a date
 	}
 	w.row(e.ID.Case().String(), w.process.Name, w.process.Key.Version, e.At.Time().Format(exportTime), string(e.Kind),
-		e.TaskName, e.Task, item, e.ActorName, e.ViaName, e.ForName, cmp.Or(e.SubjectName, e.Subject), e.Text)
+		e.TaskName, e.Task, item, e.ActorName, e.ViaName, cmp.Or(e.SubjectName, e.Subject), e.Text)
 }
 
 func (*csvWriter) endCase() {}

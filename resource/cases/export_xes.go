@@ -75,6 +75,7 @@ func (w *xesWriter) event(e Event) {
 	w.attribute("date", "time:timestamp", e.At.Time().Format(exportTime))
 	if transition != "schedule" && transition != "withdraw" { // their actor only caused them
 		w.attribute("string", "org:resource", cmp.Or(e.SubjectName, e.ActorName))
+		w.attribute("string", "via", e.ViaName)
 	}
 	if e.Kind == engine.ItemCompleted {
 		output, _ := dom.Parse(e.Text) // an item can complete with none

@@ -1,7 +1,6 @@
 package cases
 
 import (
-	"context"
 	"maps"
 	"slices"
 	"strings"
@@ -13,12 +12,8 @@ import (
 	"ketch/resource"
 )
 
-const (
-	// mostIndexed is the bytes of distinct words that a net instance is found by. PostgreSQL's vectors end at 1 MB.
-	mostIndexed = 900 << 10
-	// recentRows is how many of the newest rows PostgreSQL reads before it turns to its index.
-	recentRows = 2000
-)
+// mostIndexed is the bytes of distinct words that a net instance is found by. PostgreSQL's vectors end at 1 MB.
+const mostIndexed = 900 << 10
 
 // handovers are the entries whose subject has become an item's holder.
 var handovers = []engine.EntryKind{resource.ItemAllocated, resource.ItemDelegated, resource.ItemReallocated}
@@ -100,27 +95,4 @@ func (w *wordSet) addNode(node *dom.Node) {
 	for _, child := range node.Children {
 		w.addNode(child)
 	}
-}
-
-// withWords lists the keys of up to limit net instances below a key that have all the terms, the newest first.
-// A term that ends in * is the beginning of a word.
-func (s *Service) withWords(ctx context.Context, terms []string, below engine.Key, limit int) (keys []engine.Key, err error) {
-	if !s.db.IsPostgres() {
-		err = s.db.Read(ctx).Raw("SELECT docid FROM case_words_index WHERE words MATCH ? AND docid <= ? ORDER BY docid DESC LIMIT ?",
-			strings.Join(terms, " "), below-1, limit).Scan(&keys).Error
-		return keys, err
-	}
-	// The index has no order, so it costs as much as there are matches. Common
-	// words fill a page from the newest rows; only rare ones are looked up.
-	const matches = "vector @@ CAST(CAST(? AS TEXT) AS TSQUERY)"
-	query := strings.ReplaceAll(strings.Join(terms, " & "), "*", ":*")
-	err = s.db.Read(ctx).Raw(`SELECT id FROM (SELECT id, vector FROM case_words WHERE id < ? ORDER BY id DESC LIMIT ?) recent
-		WHERE `+matches+` ORDER BY id DESC LIMIT ?`, below, max(recentRows, 4*limit), query, limit).Scan(&keys).Error
-	if err != nil || len(keys) == limit {
-		return keys, err
-	}
-	keys = nil
-	err = s.db.Read(ctx).Raw(`WITH found AS MATERIALIZED (SELECT id FROM case_words WHERE `+matches+`)
-		SELECT id FROM found WHERE id < ? ORDER BY id DESC LIMIT ?`, query, below, limit).Scan(&keys).Error
-	return keys, err
 }

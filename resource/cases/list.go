@@ -25,7 +25,7 @@ type Summary struct {
 	// Items are where it stands and with whom, in outline.
 	Items []resource.Row
 	// About are values that say what it is about. Only Search gives them, and HasIncident.
-	About []Value
+	About       []Value
 	HasIncident bool
 }
 
@@ -59,18 +59,14 @@ func (s *Service) list(ctx context.Context, by org.Actor, filter engine.CaseFilt
 	if len(found) > limit {
 		found, page.Before = found[:limit], found[limit-1].ID
 	}
-	page.Cases, err = s.summariseAll(ctx, by, found)
-	return page, err
-}
-
-func (s *Service) summariseAll(ctx context.Context, by org.Actor, found []engine.Case) (summaries []Summary, err error) {
-	summaries = make([]Summary, len(found))
-	for i, c := range found {
-		if summaries[i], err = s.summarise(ctx, by, c); err != nil {
-			return nil, err
+	for _, c := range found {
+		summary, err := s.summarise(ctx, by, c)
+		if err != nil {
+			return page, err
 		}
+		page.Cases = append(page.Cases, summary)
 	}
-	return summaries, nil
+	return page, nil
 }
 
 func (s *Service) summarise(ctx context.Context, by org.Actor, c engine.Case) (Summary, error) {

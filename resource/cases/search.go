@@ -40,7 +40,7 @@ func (s *Service) Search(ctx context.Context, by org.Actor, q Query, limit int) 
 	if err != nil {
 		return page, err
 	}
-	if page.Cases, err = s.summariseAll(ctx, by, found); err != nil {
+	if page.Cases, err = s.outline(ctx, found); err != nil {
 		return page, err
 	}
 	page.Before = before
@@ -108,7 +108,7 @@ func (s *Service) describe(ctx context.Context, cases []Summary, terms []string)
 func about(root *model.Net, variables map[string]string, terms []string) (values []Value) {
 	for _, variable := range slices.Concat(root.Inputs, root.Variables) {
 		node, err := dom.Parse(variables[variable.Name])
-		if delete(variables, variable.Name); err != nil { // too large, or seen already
+		if delete(variables, variable.Name); err != nil || node.Text() == variable.Initial.Text() { // too large, seen already, or never set
 			continue
 		}
 		for _, value := range valuesOf(node) {

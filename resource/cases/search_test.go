@@ -116,3 +116,20 @@ func TestAMegabyteOfWordsIsIndexed(t *testing.T) {
 		}
 	})
 }
+
+func TestOldCasesAreFoundThroughTheIndex(t *testing.T) {
+	onEach(t, func(t *testing.T, s *site) {
+		const size = 2600
+		s.launch(s.ann, "Größe 東京")
+		s.copyCase(2, size)
+		s.do(s.bob, 1, "Größe changed")
+		s.Must(s.DB.Exec(t.Context(), "UPDATE case_words SET words = words || ' half' WHERE (id >> 28) % 2 = 0 AND (id >> 28) <= 1200"))
+		for text, want := range map[string]int{
+			"GRÖSSE": size, "東京": size - 1, "changed": 1, "w7": 1, "w7 größe": 1, "größe w7 changed": 0, "w12*": 111, "half 東京": 600, "none": 0,
+		} {
+			if got := s.found(cases.Query{Text: text}, 400); len(got) != want || len(slices.Compact(got)) != want {
+				t.Errorf("%q finds %d cases, want %d", text, len(got), want)
+			}
+		}
+	})
+}

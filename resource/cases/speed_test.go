@@ -108,8 +108,8 @@ func BenchmarkReads(b *testing.B) {
 			"list": search(cases.Query{}), "common-word": search(cases.Query{Text: "common"}), "rare-word": search(cases.Query{Text: "w77"}),
 			"both-words": search(cases.Query{Text: "common w77"}), "deep-page": search(cases.Query{Text: "common", Before: 500}),
 			"person": search(cases.Query{Person: s.bob.ID}), "date": search(cases.Query{Until: apptest.Start.Add(time.Second)}),
-			"timeline":   func() error { return second(c.Timeline(ctx, s.Admin, 77, 0, 0)) },
-			"position":   func() error { return second(c.Position(ctx, s.Admin, 77, "")) },
+			"timeline": func() error { return second(c.Timeline(ctx, s.Admin, 77, 0, 0)) },
+			"position": func() error { return second(c.Position(ctx, s.Admin, 77, "")) },
 			"reassign-999": func() error {
 				return second(c.Preview(ctx, s.Admin, cases.Order{Action: cases.ReassignWork, Query: cases.Query{Before: 1000}, From: s.bob.ID, To: s.ann.ID}))
 			},

@@ -14,10 +14,9 @@ import (
 // Changes need the sight of Everything, except for a status and a comment.
 type Event struct {
 	engine.Entry
+	// ViaName is who acted for the actor, such as their substitute.
 	ActorName, ViaName, SubjectName, TaskName string
-	// ForName is the holder of an item that their substitute, or an administrator, completed.
-	ForName string
-	Changes []Change // of a variable that was written
+	Changes                                   []Change // of a variable that was written
 }
 
 // Timeline is a stretch of a case's history, the latest first.
@@ -69,13 +68,9 @@ func (s *Service) name(ctx context.Context, c engine.Case, entries []engine.Entr
 	if err != nil {
 		return nil, err
 	}
-	holders, err := s.standIns(ctx, entries)
-	if err != nil {
-		return nil, err
-	}
 	var people []org.ID
 	for _, entry := range entries {
-		people = append(people, org.ID(entry.Actor), org.ID(entry.Via), personOf(entry), holders[entry.Item])
+		people = append(people, org.ID(entry.Actor), org.ID(entry.Via), personOf(entry))
 	}
 	names, err := s.namesOf(ctx, people)
 	events := make([]Event, len(entries))
@@ -83,9 +78,6 @@ func (s *Service) name(ctx context.Context, c engine.Case, entries []engine.Entr
 		events[i] = Event{
 			Entry: entry, TaskName: taskName(process, entry.TaskRef),
 			ActorName: names[org.ID(entry.Actor)], ViaName: names[org.ID(entry.Via)], SubjectName: names[personOf(entry)],
-		}
-		if finishes(entry) {
-			events[i].ForName = names[holders[entry.Item]]
 		}
 	}
 	return events, err
@@ -104,10 +96,6 @@ func personOf(entry engine.Entry) org.ID {
 	return org.ID(entry.Subject)
 }
 
-func finishes(entry engine.Entry) bool {
-	return entry.Kind == engine.ItemCompleted || entry.Kind == engine.ItemSkipped
-}
-
 // taskName falls back on the id, which is all that is left of a task that a migration dropped.
 func taskName(process *model.Process, ref model.TaskRef) string {
 	if task := process.Task(ref); task != nil {
@@ -115,24 +103,3 @@ func taskName(process *model.Process, ref model.TaskRef) string {
 	}
 	return ref.Task
 }
-
-// standIns returns the holders of the items that somebody else finished.
-func (s *Service) standIns(ctx context.Context, entries []engine.Entry) (map[engine.Key]org.ID, error) {
-	var items []engine.Key
-	for _, entry := range entries {
-		if finishes(entry) {
-			items = append(items, entry.Item)
-		}
-	}
-	if items == nil {
-		return nil, nil
-	}
-	var done []resource.Completion
-	err := s.db.Read(ctx).Select("item_id, participant").Find(&done, "item_id IN ? AND substitute <> ''", items).Error
-	holders := map[engine.Key]org.ID{}
-	for _, completion := range done {
-		holders[completion.ItemID] = completion.Participant
-	}
-	return holders, err
-}
-

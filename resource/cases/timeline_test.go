@@ -31,14 +31,14 @@ func TestTimelineSaysWhoChangedWhatOnPagesOfAnySize(t *testing.T) {
 				s.Must(err)
 				for _, e := range line.Events {
 					if changes = append(changes, e.Changes...); e.Kind == engine.ItemCompleted {
-						completions = append(completions, e.TaskName+" by "+e.ActorName+" for "+e.ForName)
+						completions = append(completions, e.TaskName+" by "+e.ActorName+" via "+e.ViaName)
 					}
 				}
 			}
 			if diff := cmp.Diff([]cases.Change{{"Note", "two", "three"}, {"Note", "one", "two"}}, changes); diff != "" {
 				t.Errorf("pages of %d: %s", size, diff)
 			}
-			if want := []string{"B by ann Example for cal Example", "A by bob Example for "}; !slices.Equal(completions, want) {
+			if want := []string{"B by cal Example via ann Example", "A by bob Example via "}; !slices.Equal(completions, want) {
 				t.Errorf("pages of %d: %q, want %q", size, completions, want)
 			}
 		}
