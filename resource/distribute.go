@@ -10,6 +10,12 @@ import (
 	"ketch/resource/org"
 )
 
+// The reasons for waiting that can pass with no change to the organisation.
+const (
+	reasonNoRoom        = "everyone who could do it holds as much as they may; it goes out when someone has room"
+	reasonNobodyPresent = "everyone who could do it is away, gave it back, or is excluded by four-eyes"
+)
+
 // distribute sends an item that nobody holds where its task's rules say.
 func (t *turn) distribute(j *job) error {
 	if err := t.separate(j); err != nil {
@@ -81,7 +87,7 @@ func (t *turn) offerOrAllocate(j *job, offerees iter.Seq[org.ID], why string) er
 		return err
 	}
 	if chosen == "" {
-		return t.unoffer(j, "everyone who could do it holds as much as they may; it goes out when someone has room", true)
+		return t.unoffer(j, reasonNoRoom, true)
 	}
 	if len(people) > 1 {
 		why = "the allocator " + j.plan.Allocator.Name + " chose them"

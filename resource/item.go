@@ -49,7 +49,7 @@ func (s *Service) Item(ctx context.Context, by org.Actor, key engine.Key) (*Item
 		return nil, err
 	}
 	if item == nil {
-		return nil, s.engine.Command(ctx, key.Case(), EngineActor(by), func(c Case) error { return whyGone(c, key) })
+		return nil, s.engine.Command(ctx, key.Case(), EngineActor(by), func(c Case) error { return whyGone(c, by, key) })
 	}
 	return s.view(ctx, by, item)
 }

@@ -190,7 +190,7 @@ func (t *turn) permitted(key engine.Key, op Operation) (*job, error) {
 		return nil, err
 	}
 	if j == nil {
-		return nil, whyGone(t.c, key)
+		return nil, whyGone(t.c, t.by, key)
 	}
 	st, err := t.standingOf(t.ctx, t.by, j.Item, t.c.Now())
 	if err != nil {
@@ -203,13 +203,16 @@ func (t *turn) permitted(key engine.Key, op Operation) (*job, error) {
 }
 
 // whyGone explains an item that is not in the cache: with a *kernel.ClosedError if it has ended.
-func whyGone(c Case, key engine.Key) error {
+func whyGone(c Case, by org.Actor, key engine.Key) error {
 	run, err := c.Run(key)
 	switch {
 	case err != nil:
 		return err
 	case !run.IsItem():
 		return fault.NotFound("there is no work item %s", key)
+	case !run.Status.Live() && !by.Can(org.ManageCases):
+		// Who was offered it is no longer known, so anyone is told how and when it ended, and nothing of what it was.
+		return &kernel.ClosedError{Run: &kernel.Run{ID: run.ID, Status: run.Status, ClosedAt: run.ClosedAt}}
 	case !run.Status.Live():
 		return &kernel.ClosedError{Run: run}
 	}

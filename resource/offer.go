@@ -276,9 +276,9 @@ func (t *turn) whyNobody(j *job, o *offer) (string, error) {
 		}
 	}
 	switch named := len(members) + len(o.named) - len(missing); {
-	case len(reasons) > 0:
 	case named > 0:
-		reasons = append(reasons, "everyone who could do it is away, gave it back, or is excluded by four-eyes")
+		return reasonNobodyPresent, nil
+	case len(reasons) > 0:
 	case j.plan.Familiar != "":
 		reasons = append(reasons, o.why+", and nobody has")
 	case o.hasAudience():

@@ -18,13 +18,45 @@ const (
 	reviewPage    = 200
 )
 
+// depth says which waiting items a review tries again.
+type depth bool
+
+const (
+	// everyWaitingItem is for after a change to the organisation or the settings, which can free any of them.
+	everyWaitingItem depth = true
+	// thoseThatTimeFrees wait only for someone to come back or to have room.
+	thoseThatTimeFrees depth = false
+)
+
 // Review distributes the waiting items that somebody can now do, and moves to
 // Unoffered the offers that no longer reach anybody.
-func (s *Service) Review(ctx context.Context) error { return s.review(ctx, math.MaxInt) }
+func (s *Service) Review(ctx context.Context) error {
+	return s.review(ctx, everyWaitingItem, math.MaxInt)
+}
 
-func (s *Service) reviewSoon(ctx context.Context) error { return s.review(ctx, reviewedAtOnce) }
+func (s *Service) reviewSoon(ctx context.Context) error {
+	return s.review(ctx, everyWaitingItem, reviewedAtOnce)
+}
 
-func (s *Service) review(ctx context.Context, most int) error {
+// reviewInBackground returns the work of each round. The first is thorough, since a change may have been cut short.
+func (s *Service) reviewInBackground() (round func(context.Context) error, stop func()) {
+	changed, stop := s.db.Signals.Subscribe(org.Changed, arrangementsTopic)
+	d := everyWaitingItem
+	return func(ctx context.Context) error {
+		select {
+		case <-changed:
+			d = everyWaitingItem
+		default:
+		}
+		err := s.review(ctx, d, math.MaxInt)
+		if err == nil {
+			d = thoseThatTimeFrees
+		}
+		return err
+	}, stop
+}
+
+func (s *Service) review(ctx context.Context, d depth, most int) error {
 	if err := s.org.Refresh(ctx); err != nil {
 		return err
 	}
@@ -32,7 +64,7 @@ func (s *Service) review(ctx context.Context, most int) error {
 	if err != nil {
 		return err
 	}
-	return s.reviewQueues(ctx, append(suspects, cache.WaitingQueue), most)
+	return s.reviewQueues(ctx, append(suspects, cache.WaitingQueue), d, most)
 }
 
 // suspectQueues hold every offer that may be stranded. An offer to an audience
@@ -64,11 +96,11 @@ func (s *Service) suspectQueues(ctx context.Context) (queues []cache.Queue, err 
 func (s *Service) followOrganisation(ctx context.Context, change org.Change) {
 	ctx = context.WithoutCancel(ctx)
 	theirs := personQueues(change.Removed, personalStatuses[AllMyWork]...)
-	logFailure(ctx, "take back the work of removed people", s.reviewQueues(ctx, theirs, math.MaxInt))
+	logFailure(ctx, "take back the work of removed people", s.reviewQueues(ctx, theirs, everyWaitingItem, math.MaxInt))
 	logFailure(ctx, "review waiting work", s.reviewSoon(ctx))
 }
 
-func (s *Service) reviewQueues(ctx context.Context, queues []cache.Queue, most int) (failure error) {
+func (s *Service) reviewQueues(ctx context.Context, queues []cache.Queue, d depth, most int) (failure error) {
 	for r := (cache.Range{Limit: reviewPage}); most > 0; most -= reviewPage {
 		positions, err := s.caches.Items.Positions(ctx, cache.Selection{Queues: queues}, r)
 		if err != nil {
@@ -80,7 +112,7 @@ func (s *Service) reviewQueues(ctx context.Context, queues []cache.Queue, most i
 		}
 		// The oldest waiting item goes out first.
 		for _, position := range positions {
-			if err := s.reviewIfNeeded(ctx, itemWithKey(items, position.Item)); err != nil {
+			if err := s.reviewIfNeeded(ctx, itemWithKey(items, position.Item), d); err != nil {
 				failure = err
 			}
 		}
@@ -101,11 +133,12 @@ func itemWithKey(items []*Item, key engine.Key) *Item {
 	return nil
 }
 
-func (s *Service) reviewIfNeeded(ctx context.Context, item *Item) error {
+func (s *Service) reviewIfNeeded(ctx context.Context, item *Item, d depth) error {
 	if item == nil {
 		return nil
 	}
-	if stranded, err := s.isStranded(ctx, item); err != nil || !stranded && !item.Waiting {
+	mayGoOut := item.Waiting && (d == everyWaitingItem || item.Reason == reasonNobodyPresent || item.Reason == reasonNoRoom)
+	if stranded, err := s.isStranded(ctx, item); err != nil || !stranded && !mayGoOut {
 		return err
 	}
 	return s.command(ctx, item.ID.Case(), org.Actor{}, func(t *turn) error {

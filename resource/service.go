@@ -81,7 +81,9 @@ func (s *Service) Run(ctx context.Context) {
 		}
 	})
 	wg.Go(func() { s.repeat(ctx, "sweep task metadata", s.Sweep) })
-	wg.Go(func() { s.repeat(ctx, "review waiting work", s.Review, org.Changed, arrangementsTopic, capacityTopic) })
+	review, stop := s.reviewInBackground()
+	defer stop()
+	s.repeat(ctx, "review waiting work", review, org.Changed, arrangementsTopic, capacityTopic)
 }
 
 func (s *Service) repeat(ctx context.Context, what string, work func(context.Context) error, alsoOn ...store.Topic) {

@@ -29,7 +29,11 @@ func (e *ClosedError) Error() string {
 	if e.Run.Status == Expired {
 		how = strings.TrimSpace("was ended by its deadline " + e.Run.Deadline)
 	}
-	return fmt.Sprintf("task %s %s at %s", e.Run.Task.Task, how, e.Run.ClosedAt.UTC().Format(time.RFC3339))
+	what := "the work item"
+	if e.Run.Task.Task != "" {
+		what = "task " + e.Run.Task.Task
+	}
+	return fmt.Sprintf("%s %s at %s", what, how, e.Run.ClosedAt.UTC().Format(time.RFC3339))
 }
 
 // Is makes the error a fault.ErrConflict.
