@@ -1,6 +1,7 @@
 package service
 
 import (
+	"cmp"
 	"errors"
 
 	"ketch/engine"
@@ -23,6 +24,9 @@ func (a *announcer) announceItem(event kernel.Event) error {
 		if now.StartedBy, err = a.starter(now, event.Kind == kernel.ItemStarted); err != nil {
 			return err
 		}
+		if event.Kind != kernel.ItemChanged { // a run lets go of these as it starts or ends
+			now.Input, now.Choice, now.Due = cmp.Or(now.Input, before.Input), before.Choice, cmp.Or(now.Due, before.Due)
+		}
 		a.announceMove(event, before, now)
 	default:
 		return nil
@@ -39,7 +43,6 @@ func (a *announcer) announceMove(event kernel.Event, before, now yawlxml.Item) {
 	case event.Kind == kernel.ItemStarted:
 		a.statusChange(now, yawlxml.Fired)
 	case event.Kind == kernel.ItemClosed:
-		now.Input = before.Input // a closed run has let go of it
 		a.announceEnd(event.Run.Status, now)
 	case before.Status != now.Status:
 		a.statusChange(now, before.Status)

@@ -15,7 +15,10 @@ func engineEndpoint() *endpoint {
 
 // interfaceA administers the engine.
 func interfaceA() *endpoint {
-	return engineEndpoint().add(0, map[string]handler{
+	return engineEndpoint().add(open, map[string]handler{
+		"":        malformed,
+		"connect": (*call).connectToA,
+	}).add(0, map[string]handler{
 		"upload":  upload("specXML"),
 		"unload":  (*call).unload,
 		"getList": (*call).listSpecifications,
@@ -40,6 +43,8 @@ func interfaceA() *endpoint {
 		"getExternalDBGateways": always("<ExternalDataGateways></ExternalDataGateways>"), // Ketch has none
 	})
 }
+
+func malformed(*call) (string, error) { return "", refuse("Invalid action or exception was thrown.") }
 
 // interfaceB runs cases.
 func interfaceB() *endpoint {

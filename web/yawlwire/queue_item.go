@@ -141,14 +141,14 @@ func (c *call) holder(id org.ID) (org.Actor, error) {
 }
 
 func (c *call) updateData() (string, error) {
-	output, malformed := c.document("data")
+	output, syntax := c.document("data")
 	notStarted := func(item *resource.Item) error {
 		return refuse("Workitem '%s' has a status of '%s' - data may only be updated for a workitem with 'Executing' status.",
 			item.YAWLID, yawlxml.StatusOf(item.EngineStatus, item.EngineSuspended))
 	}
 	err := c.withItem([]cache.Status{cache.Started}, notStarted, func(seen sighting) error {
 		switch {
-		case malformed != nil:
+		case syntax != nil:
 			return refuse("Data XML is malformed")
 		case output == nil:
 			return refuse("Data is null or empty.")

@@ -1,7 +1,6 @@
 package yawlwire
 
 import (
-	"cmp"
 	"errors"
 	"time"
 
@@ -13,6 +12,8 @@ import (
 // handleMemory is how long frequent actions rely on a check of their handle,
 // and so how long one that was ended by other means than these protocols may still work.
 const handleMemory = 250 * time.Millisecond
+
+const wrongPassword = "Incorrect Password"
 
 var errBadHandle = refuse("Invalid or expired session.")
 
@@ -82,7 +83,15 @@ func endingSessions(handle handler) handler {
 }
 
 func (c *call) connect() (string, error) {
-	return c.signIn(c.kind, cmp.Or(c.get("userid"), c.get("userID")), "Incorrect Password")
+	return c.signIn(c.kind, c.get("userid"), wrongPassword)
+}
+
+// connectToA is connect as Interface A spells it.
+func (c *call) connectToA() (string, error) {
+	if !c.form.Has("userID") {
+		return malformed(c)
+	}
+	return c.signIn(c.kind, c.get("userID"), wrongPassword)
 }
 
 func (c *call) userLogin() (string, error) {

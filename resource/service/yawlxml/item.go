@@ -84,7 +84,7 @@ func ParentID(child string) string {
 
 // Parent returns what stands for the whole task of a child. Ketch stores no such item.
 func (i Item) Parent() Item {
-	return Item{Key: i.Key, ID: ParentID(i.ID), Spec: i.Spec, Task: i.Task, Status: IsParent, EnabledAt: i.EnabledAt, Due: i.Due}
+	return Item{Key: i.Key, ID: ParentID(i.ID), Spec: i.Spec, Task: i.Task, Status: IsParent, Choice: i.Choice, EnabledAt: i.EnabledAt, Due: i.Due}
 }
 
 // With returns the item with another status.

@@ -32,7 +32,7 @@ func NewSpec(id engine.SpecID, process *model.Process) (*Spec, error) {
 	}
 	meta := element.Child("metaData")
 	s.Identifier, s.title = meta.Child("identifier").TrimmedText(), meta.Child("title").TrimmedText()
-	s.name, s.documentation = element.Child("name").TrimmedText(), element.Child("documentation").TrimmedText()
+	s.name, s.documentation = cmp.Or(element.Child("name").TrimmedText(), s.title), element.Child("documentation").TrimmedText()
 	s.unnamed = map[*model.Task]bool{}
 	s.eachTask(element, func(task *model.Task, written *dom.Node) { s.unnamed[task] = written.Child("name") == nil })
 	return s, nil
