@@ -17,6 +17,7 @@ import (
 	"ketch/resource/account"
 	"ketch/resource/cases"
 	"ketch/resource/org"
+	"ketch/resource/service"
 	"ketch/templates"
 )
 
@@ -26,6 +27,7 @@ type Config struct {
 	Accounts  *account.Service
 	Work      *resource.Service
 	Cases     *cases.Service
+	Services  *service.Service
 	Clock     clock.Clock
 	Log       *slog.Logger
 
@@ -81,6 +83,7 @@ func newServer(config Config) *server {
 	s.routeCases()
 	s.routeSpecifications()
 	s.routeMonitoring()
+	s.routeServices()
 	s.listed = s.menuRoutes()
 	return s
 }

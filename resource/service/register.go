@@ -14,6 +14,7 @@ import (
 
 // The refusals of Register.
 var (
+	ErrAddress      = fault.Invalid("the address must begin with http:// or https:// and a host, and hold no password")
 	ErrRegistered   = fault.Conflict("a service is already registered at that address")
 	ErrUnresponsive = fault.Invalid("no service answers at that address")
 )
@@ -39,7 +40,7 @@ func (s *Service) Register(ctx context.Context, by org.Actor, r Registration, di
 		return err
 	}
 	if address, err := url.Parse(r.URI); err != nil || !isWebAddress(address) || address.User != nil {
-		return fault.Invalid("the address must begin with http:// or https:// and a host, and hold no password")
+		return ErrAddress
 	}
 	if s.IsRegistered(ctx, r.URI) {
 		return ErrRegistered

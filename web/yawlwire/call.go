@@ -21,6 +21,9 @@ import (
 // largestForm holds a specification of the largest size, of which each byte may take three.
 const largestForm = 48 << 20
 
+// firstVersion is that of a specification that names none.
+const firstVersion = "0.1"
+
 // A call is one request.
 type call struct {
 	*server
@@ -95,7 +98,7 @@ func (c *call) digest() string {
 }
 
 func (c *call) specKey() model.Key {
-	return model.Key{Identifier: c.get("specidentifier"), Version: cmp.Or(c.get("specversion"), "0.1"), URI: c.get("specuri")}
+	return model.Key{Identifier: c.get("specidentifier"), Version: cmp.Or(c.get("specversion"), firstVersion), URI: c.get("specuri")}
 }
 
 var declaredEncoding = regexp.MustCompile(`^(\x{FEFF}?\s*<\?xml[^>]*?)encoding\s*=\s*("[^"]*"|'[^']*')`)

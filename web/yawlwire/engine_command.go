@@ -82,7 +82,7 @@ func (c *call) checkAddInstance() (string, error) {
 func (c *call) createInstance() (string, error) {
 	value, err := c.document("paramValueForMICreation")
 	if value == nil {
-		return "", cmp.Or(err, fault.Invalid("paramValueForMICreation is missing"))
+		return "", cmp.Or(err, fault.Invalid("the parameter paramValueForMICreation is missing"))
 	}
 	item, err := c.Services.AddInstance(c.ctx, c.actor, c.engineItemID(), value)
 	return c.changed(item, c.instanceRefusal(err), noItemToAddTo)

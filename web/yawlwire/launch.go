@@ -23,7 +23,7 @@ func (c *call) launch(parameter string) (string, error) {
 		return "", refuse("Invalid or malformed caseParams.")
 	}
 	if c.get("caseid") != "" {
-		return "", fault.Invalid("launchCase cannot take a caseid: Ketch numbers its cases itself")
+		return "", fault.Invalid("the parameter caseid is not supported: Ketch numbers its cases itself")
 	}
 	at, when, err := c.launchTime()
 	if err != nil {
@@ -51,7 +51,7 @@ func (c *call) launchTime() (at time.Time, when string, err error) {
 	case wait != "":
 		duration, err := xstime.ParseDuration(wait)
 		if err != nil {
-			return at, "", fault.Invalid("wait must be a duration such as PT10M, not %q", wait)
+			return at, "", fault.Invalid("the parameter wait must be a duration such as PT10M, not %q", wait)
 		}
 		return duration.AddTo(now), "after a duration of " + wait, nil
 	}
@@ -61,7 +61,7 @@ func (c *call) launchTime() (at time.Time, when string, err error) {
 func milliseconds(name, text string) (int64, error) {
 	ms, err := strconv.ParseInt(text, 10, 64)
 	if err != nil || ms < 0 || ms > math.MaxInt64/int64(time.Millisecond) {
-		return 0, fault.Invalid("%s must be a number of milliseconds, not %q", name, text)
+		return 0, fault.Invalid("the parameter %s must be a number of milliseconds, not %q", name, text)
 	}
 	return ms, nil
 }

@@ -1,25 +1,47 @@
 package yawlwire
 
 import (
+	"cmp"
+
+	"ketch/engine/model"
 	"ketch/resource/account"
+	"ketch/resource/cases"
+	"ketch/resource/service/yawlxml"
 )
 
 func engineLogGateway() *endpoint {
-	return newEndpoint(account.KindEngine, 0, invalidAction).add(open, map[string]handler{
-		"connect": (*call).connect,
-	}).add(open|reasoned, map[string]handler{
-		"checkConnection": checkHandle((*call).checkOwnKind, success, func(*call) (string, error) { return "", refuse("%v", errBadHandle) }),
-	})
+	expired := func(*call) (string, error) { return "", refuse("%v", errBadHandle) } // the same words, without status 500
+	return newEndpoint(account.KindEngine, 0, invalidAction).
+		add(open, map[string]handler{"connect": (*call).connect}).
+		add(open|reasoned, map[string]handler{"checkConnection": checkHandle((*call).checkOwnKind, success, expired)}).
+		add(0, map[string]handler{"getSpecificationXESLog": (*call).exportXES})
 }
 
 func resourceLogGateway() *endpoint {
-	return calendarGateway()
+	return serviceEndpoint(invalidAction).add(0, map[string]handler{
+		"getSpecificationXESLog": (*call).exportXES,
+		"getMergedXESLog":        (*call).exportXES,
+	})
 }
 
 // calendarGateway has only sessions. It is served so that its clients are told so in a form that they read.
-func calendarGateway() *endpoint {
-	return newEndpoint(account.KindService, 0, invalidAction).add(open, map[string]handler{
-		"connect":         (*call).connect,
-		"checkConnection": checkHandle((*call).checkOwnKind, "true", always("false")),
-	})
+func calendarGateway() *endpoint { return serviceEndpoint(invalidAction) }
+
+// exportXES gives Ketch's one history, which has both the engine's events and the people's.
+func (c *call) exportXES() (string, error) {
+	key := model.Key{Identifier: c.get("identifier"), Version: cmp.Or(c.get("version"), firstVersion), URI: c.get("uri")}
+	spec, err := c.Services.Specification(c.ctx, c.actor, key)
+	if err != nil {
+		return "", unknown(err, "No records for specification '%s'.", yawlxml.Label(key))
+	}
+	return "", c.Cases.Export(c.ctx, c.actor, cases.Query{Specification: spec.ID}, cases.XES, stream{c})
+}
+
+// stream writes a reply that is too long to hold.
+type stream struct{ *call }
+
+func (s stream) Write(p []byte) (int, error) {
+	s.streaming = true
+	s.writer.Header().Set("Content-Type", contentType)
+	return s.writer.Write(p)
 }

@@ -5,12 +5,17 @@ import (
 	"ketch/resource/org"
 )
 
-// resourceGateway reads and changes the organisation.
-func resourceGateway() *endpoint {
-	e := newEndpoint(account.KindService, 0, "Unrecognised action").add(open, map[string]handler{
-		"":                welcome("Resource Gateway"),
+func serviceEndpoint(unknown string) *endpoint {
+	return newEndpoint(account.KindService, 0, unknown).add(open, map[string]handler{
 		"connect":         (*call).connect,
 		"checkConnection": checkHandle((*call).checkOwnKind, "true", always("false")),
+	})
+}
+
+// resourceGateway reads and changes the organisation.
+func resourceGateway() *endpoint {
+	e := serviceEndpoint("Unrecognised action").add(open, map[string]handler{
+		"": welcome("Resource Gateway"),
 	}).add(0, map[string]handler{
 		"disconnect": endingSessions(func(c *call) (string, error) { return "", c.Accounts.SignOut(c.ctx, c.session) }),
 

@@ -108,7 +108,7 @@ func (c *call) nameMap(names map[org.ID]string, err error) (string, error) {
 	}
 	callback := c.get("callback")
 	if !callbackName.MatchString(callback) {
-		return "", fault.Invalid("callback must be the name of a function")
+		return "", fault.Invalid("the parameter callback must be the name of a function")
 	}
 	object, err := json.Marshal(names)
 	if callback == "" {

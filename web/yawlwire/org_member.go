@@ -83,8 +83,13 @@ func (c *call) changeParticipant(p *org.Participant) {
 	c.setFlag("emailOnOffer", &p.EmailOnOffer)
 }
 
-// addParticipant gives the person no privileges, as YAWL does.
+// addParticipant requires what YAWL does, and as there gives the person no privileges.
 func (c *call) addParticipant() (string, error) {
+	for _, name := range []string{"emailOnAllocation", "emailOnOffer"} {
+		if !c.form.Has(name) {
+			return "", refuse("Missing parameter: %s", name)
+		}
+	}
 	var person org.Participant
 	c.changeParticipant(&person)
 	id, err := c.Services.AddParticipant(c.ctx, c.actor, person, c.digest())

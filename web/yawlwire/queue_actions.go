@@ -24,8 +24,8 @@ func workQueueGateway() *endpoint {
 		"chainCase":          chaining.handle,
 
 		"delegateWorkItem":            delegating.handle,
-		"reallocateStatefulWorkItem":  reallocating(true).handle,
-		"reallocateStatelessWorkItem": reallocating(false).handle,
+		"reallocateStatefulWorkItem":  reallocating.handle,
+		"reallocateStatelessWorkItem": reallocatingAfresh.handle,
 
 		"offerWorkItem":      assign((*call).offer, "Offered"),
 		"allocateWorkItem":   assign((*call).allocate, "Allocated"),

@@ -215,7 +215,7 @@ func (c *call) newInstance() (string, error) {
 func (c *call) addInstance() (*resource.Item, error) {
 	value, err := c.document("newValue")
 	if value == nil {
-		return nil, cmp.Or(err, fault.Invalid("newValue is missing"))
+		return nil, cmp.Or(err, fault.Invalid("the parameter newValue is missing"))
 	}
 	sibling, err := c.find(c.itemID())
 	if err != nil {

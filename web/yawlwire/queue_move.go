@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"slices"
 	"strings"
 
 	"ketch/engine"
@@ -14,51 +13,6 @@ import (
 	"ketch/resource/org"
 	"ketch/resource/service/yawlxml"
 )
-
-// A sighting is what an item's id stood for a moment ago. It saves a statement
-// in each step of a task cycle. It is only ever a guess: the operation judges
-// the item, and after a refusal the id is looked up.
-type sighting struct {
-	key    engine.Key
-	status cache.Status
-	holder org.ID
-}
-
-// find returns the item of the work queues that has one of YAWL's ids.
-func (c *call) find(id string) (*resource.Item, error) {
-	item, err := c.Work.Lookup(c.ctx, c.actor, id)
-	if c.only != 0 && (err != nil && fault.IsRefusal(err) || err == nil && item.ID != c.only) {
-		return nil, fault.Forbidden("this form's handle is not good for work item %s", id)
-	}
-	if err == nil {
-		c.sight(item)
-	}
-	return item, err
-}
-
-func (c *call) sight(item *resource.Item) {
-	c.sightings.Put(item.YAWLID, sighting{item.ID, item.Status, item.Holder})
-}
-
-func (c *call) itemID() string { return c.get("workitemid") }
-
-// withItem runs work on the item that the call names, which YAWL wants in one of some statuses.
-func (c *call) withItem(from []cache.Status, wrongStatus func(*resource.Item) error, work func(sighting) error) error {
-	if seen, known := c.sightings.Get(c.itemID()); known && c.only == 0 && slices.Contains(from, seen.status) {
-		if err := work(seen); !fault.IsRefusal(err) {
-			return err
-		}
-	}
-	item, err := c.find(c.itemID())
-	if err != nil {
-		c.sightings.Remove(c.itemID())
-		return err
-	}
-	if !slices.Contains(from, item.Status) {
-		return wrongStatus(item)
-	}
-	return work(sighting{item.ID, item.Status, item.Holder})
-}
 
 // A move is something that a participant does with an item.
 type move struct {
@@ -120,15 +74,19 @@ var (
 	unsuspending = simple(cache.Suspended, "unsuspended", success, (*resource.Service).Resume)
 	piling       = simple(cache.Allocated, "piled", "Task successfully piled.", (*resource.Service).Pile)
 	chaining     = simple(cache.Offered, "chained", "Chaining successful.", (*resource.Service).Chain)
-	completing   = simple(cache.Started, "completed", success, complete)
 
 	accepting  = move{from: []cache.Status{cache.Offered}, verb: "accepted", do: (*call).accept}
+	completing = move{from: []cache.Status{cache.Started}, verb: "completed", do: (*call).complete}
 	starting   = move{from: []cache.Status{cache.Unoffered, cache.Offered, cache.Allocated}, verb: "started", do: (*call).start}
-	delegating = handingOver(cache.Allocated, "delegated", (*resource.Service).Delegate)
+
+	delegating         = handingOver(cache.Allocated, "delegated", resource.OpDelegate)
+	reallocating       = handingOver(cache.Started, "reallocated", resource.OpReallocate)
+	reallocatingAfresh = handingOver(cache.Started, "reallocated", resource.OpReallocateStateless)
 )
 
-func complete(work *resource.Service, ctx context.Context, by org.Actor, key engine.Key) error { //nolint:revive // it has the shape of a method
-	return work.Complete(ctx, by, key, nil, resource.AnyRevision)
+func (c *call) complete(by org.Actor, seen sighting) (string, error) {
+	c.sightings.Remove(c.itemID())
+	return done(c.Work.Complete(c.ctx, by, seen.key, nil, resource.AnyRevision))
 }
 
 func (c *call) accept(by org.Actor, seen sighting) (string, error) {
@@ -171,19 +129,13 @@ func (c *call) itemAt(key engine.Key) (*resource.Item, error) {
 	return view.Item, nil
 }
 
-func handingOver(from cache.Status, verb string, operation func(*resource.Service, context.Context, org.Actor, engine.Key, org.ID) error) move {
+func handingOver(from cache.Status, verb string, op resource.Operation) move {
 	return move{from: []cache.Status{from}, verb: verb, parameter: "pfrom", do: func(c *call, by org.Actor, seen sighting) (string, error) {
 		c.sightings.Remove(c.itemID())
 		to := c.id("pto")
 		if _, err := c.Org.Participant(c.ctx, to); err != nil {
 			return "", unknown(err, "Unknown destination participant: %s", to)
 		}
-		return done(operation(c.Work, c.ctx, by, seen.key, to))
+		return done(c.Work.PassOn(c.ctx, by, seen.key, op, to))
 	}}
-}
-
-func reallocating(withDraft bool) move {
-	return handingOver(cache.Started, "reallocated", func(work *resource.Service, ctx context.Context, by org.Actor, key engine.Key, to org.ID) error {
-		return work.Reallocate(ctx, by, key, to, withDraft)
-	})
 }

@@ -63,6 +63,7 @@ type replay struct {
 	service    *listener
 	exceptions []exception
 	pairs      [][2]string // a recorded value and its live one
+	diverged   bool        // the last call was answered differently, so it may announce other things
 	tally      map[string]int
 }
 
@@ -130,7 +131,9 @@ func (r *replay) call(l line) {
 		r.t.Errorf("line %d: content type %q, want %q", l.N, got, l.ContentType)
 	}
 	want, got := answer{l.Form["action"], l.Status, l.Body}, answer{l.Form["action"], response.StatusCode, r.recorded(string(body))}
-	r.judge(l.N, compare(want, got), want, got)
+	outcome := compare(want, got)
+	r.diverged = outcome == different
+	r.judge(l.N, outcome, want, got)
 }
 
 // checkAnnouncements compares without order, since YAWL's threads swap neighbours.
@@ -152,7 +155,7 @@ func (r *replay) checkAnnouncements(expected []line) {
 		r.judge(l.N, outcome, want, answer{body: notSent})
 	}
 	// Only this transcript has all that YAWL announced.
-	if strings.Contains(r.t.Name(), "/announcements/") {
+	if strings.Contains(r.t.Name(), "/announcements/") && !r.diverged {
 		for _, extra := range received {
 			r.t.Errorf("announced, and not by YAWL: %s", extra.body)
 		}

@@ -26,7 +26,7 @@ func (a *App) wireHandler() error {
 		},
 	}
 	a.wireAPI(&config)
-	a.mountYAWL(config.Mounts)
+	a.wireYAWL(&config)
 	if a.config.Demo {
 		config.DemoPeople = demoPeople
 	}

@@ -3,10 +3,10 @@ package app
 import (
 	"context"
 	"maps"
-	"net/http"
 
 	"ketch/resource/codelet"
 	"ketch/resource/service"
+	"ketch/web"
 	"ketch/web/yawlwire"
 )
 
@@ -24,9 +24,10 @@ func (a *App) hasService(ctx context.Context, uri string) bool {
 	return a.Services.IsRegistered(ctx, uri)
 }
 
-// mountYAWL adds YAWL's protocols at their paths.
-func (a *App) mountYAWL(mounts map[string]http.Handler) {
-	maps.Copy(mounts, yawlwire.Handlers(yawlwire.Config{
+// wireYAWL adds YAWL's protocols at their paths, and the page of services.
+func (a *App) wireYAWL(config *web.Config) {
+	config.Services = a.Services
+	maps.Copy(config.Mounts, yawlwire.Handlers(yawlwire.Config{
 		Clock: a.config.Clock, Org: a.Org, Accounts: a.Accounts, Work: a.Work, Cases: a.Cases, Services: a.Services, Codelets: a.codelets,
 		URL: a.config.URL, BehindProxy: a.config.BehindProxy,
 	}))

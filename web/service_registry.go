@@ -1,0 +1,48 @@
+package web
+
+import (
+	"errors"
+
+	"github.com/a-h/templ"
+
+	"ketch/resource/account"
+	"ketch/resource/service"
+	"ketch/templates"
+)
+
+func (s *server) routeServices() {
+	s.get(templates.ServicesPath, administrators, s.showServices).inMenu(adminMenu, 60, templates.Link{Label: "YAWL services", Icon: "plug"})
+	s.post(templates.ServicesPath, administrators, s.registerService)
+	s.post(templates.ServicesPath+"/remove", administrators, s.removeService)
+	s.get("/items/:id/custom-form", participants, s.openCustomForm)
+}
+
+func (s *server) servicesPage(c *request, typed templates.Typed) (templ.Component, error) {
+	services, err := s.Services.Services(c.ctx, c.actor)
+	if err != nil {
+		return nil, err
+	}
+	clients, err := s.Services.Clients(c.ctx, c.actor)
+	return templates.ServicesPage(typed, services, clients), err
+}
+
+func (s *server) showServices(c *request) error { return c.showForm(s.servicesPage, nil) }
+
+func (s *server) registerService(c *request) error {
+	r := service.Registration{Client: service.Client{Name: c.field("UserID"), Documentation: c.field("Description")}, URI: c.field("URI"), Assignable: true}
+	err := s.Services.Register(c.ctx, c.actor, r, account.Digest(c.form().Get("Password")))
+	if errors.Is(err, service.ErrAddress) || errors.Is(err, service.ErrRegistered) || errors.Is(err, service.ErrUnresponsive) {
+		err = atField("URI", err)
+	}
+	if err != nil {
+		return c.refuseForm(s.servicesPage, err)
+	}
+	return c.done(templates.ServicesPath, "Registered %s.", r.Name)
+}
+
+func (s *server) removeService(c *request) error {
+	if err := s.Services.Unregister(c.ctx, c.actor, c.field("URI")); err != nil {
+		return c.refuseAt(templates.ServicesPath, err)
+	}
+	return c.done(templates.ServicesPath, "Removed the service.")
+}
