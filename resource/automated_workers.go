@@ -82,7 +82,7 @@ func (s *Service) Assignment(ctx context.Context, key engine.Key) (Assignment, e
 		return Assignment{}, err
 	}
 	if item == nil {
-		return Assignment{}, s.engine.Command(ctx, key.Case(), engine.Actor{}, func(c Case) error { return whyGone(c, key) })
+		return Assignment{}, s.engine.Command(ctx, key.Case(), engine.Actor{}, func(c Case) error { return whyGone(c, org.System, key) })
 	}
 	spec, task, err := s.caches.Task(ctx, item.Key())
 	if err != nil {
@@ -122,7 +122,7 @@ func (s *Service) forWorker(ctx context.Context, by org.Actor, key engine.Key, p
 		case err != nil:
 			return err
 		case j == nil:
-			return whyGone(t.c, key)
+			return whyGone(t.c, t.by, key)
 		}
 		if err := permit(t.c); err != nil {
 			return err

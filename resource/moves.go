@@ -212,7 +212,7 @@ func whyGone(c Case, by org.Actor, key engine.Key) error {
 		return fault.NotFound("there is no work item %s", key)
 	case !run.Status.Live() && !by.Can(org.ManageCases):
 		// Who was offered it is no longer known, so anyone is told how and when it ended, and nothing of what it was.
-		return &kernel.ClosedError{Run: &kernel.Run{ID: run.ID, Status: run.Status, ClosedAt: run.ClosedAt}}
+		return &kernel.ClosedError{Run: &kernel.Run{ID: run.ID, Status: run.Status, ClosedAt: run.ClosedAt, Deadline: run.Deadline}}
 	case !run.Status.Live():
 		return &kernel.ClosedError{Run: run}
 	}
