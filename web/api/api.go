@@ -10,6 +10,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/a-h/templ"
 	"github.com/labstack/echo/v4"
 	"golang.org/x/time/rate"
 
@@ -70,8 +71,9 @@ func New(config Config) http.Handler {
 	s.routeCases()
 	s.routeQueues()
 	s.routeItems()
-	s.routeSignals()
+	s.routeExecutions()
 	s.routeDeadlines()
+	s.routeMonitoring()
 	s.routeWorkers()
 	s.routeWebhooks()
 	s.routeAccount()
@@ -91,8 +93,12 @@ func (s *server) router() http.Handler {
 	for _, endpoint := range s.endpoints {
 		e.Add(endpoint.method, Path+echoPath.Replace(endpoint.path), func(c echo.Context) error { return s.serve(c, endpoint) })
 	}
-	document := sync.OnceValue(s.describe)
-	e.GET(Path+"/openapi.json", func(c echo.Context) error { return c.JSON(http.StatusOK, document()) })
+	described := sync.OnceValue(s.describe)
+	e.GET(Path+"/openapi.json", func(c echo.Context) error { return respond(c, described().OpenAPI) })
+	e.GET(Path+"/docs", func(c echo.Context) error {
+		templ.Handler(docsPage(s.base, described())).ServeHTTP(c.Response(), c.Request())
+		return nil
+	})
 	return e
 }
 

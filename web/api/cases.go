@@ -1,14 +1,16 @@
 package api
 
 import (
-	"cmp"
 	"context"
 	"time"
 
 	"ketch/engine"
+	"ketch/engine/model"
+	"ketch/internal/dom"
 	"ketch/resource"
 	"ketch/resource/cases"
 	"ketch/resource/org"
+	"ketch/resource/taskform"
 )
 
 func (s *server) routeCases() {
@@ -19,6 +21,9 @@ func (s *server) routeCases() {
 	do(t, "POST /cases/{id}/suspend", "suspendCase", "Stop a case from making new work and from firing deadlines", withCase(s.Cases.Suspend))
 	do(t, "POST /cases/{id}/resume", "resumeCase", "Let a suspended case go on", withCase(s.Cases.Resume))
 	do(t, "POST /cases/{id}/cancel", "cancelCase", "End a case and all its work", withCase(s.Cases.Cancel))
+	s.routeSearch(t)
+	s.routeHistory(t)
+	s.routeBulk(t)
 }
 
 // withCase adapts an operation that needs only the case.
@@ -79,13 +84,32 @@ func (s *server) getCase(c *call, in *caseRequest) (caseDetail, error) {
 	if err != nil {
 		return caseDetail{}, err
 	}
-	document := cmp.Or(found.Data, found.Outcome, found.Input)
+	document, err := dataOf(found)
+	if err != nil {
+		return caseDetail{}, err
+	}
 	detail := caseDetail{caseSummary: caseSummaryOf(found.Summary), XML: in.xmlOf(document)}
 	detail.Items, detail.Composites = branchesOf(found)
 	if detail.Data, err = valuesOf(found.Model, document, found.Model.Root.Variables); detail.Data == nil {
 		detail.Data = values{}
 	}
 	return detail, err
+}
+
+// dataOf returns all of a case's data or, for its launcher, what the page of their request shows.
+func dataOf(c *cases.Detail) (*dom.Node, error) {
+	shown, signature, at := c.Input, c.Model.Root.Inputs, c.LaunchedAt
+	if c.Outcome != nil {
+		shown, signature, at = c.Outcome, c.Model.Root.Outputs, c.EndedAt
+	}
+	if c.Data != nil || shown == nil {
+		return c.Data, nil
+	}
+	form, err := taskform.Compile(c.Model, &model.Task{Work: &model.Work{Signature: model.Signature{Outputs: signature}}})
+	if err != nil {
+		return nil, err
+	}
+	return form.Redact(shown, shown, at.Time()), nil
 }
 
 func branchesOf(c *cases.Detail) (items []caseItem, composites []waiting) {
@@ -96,7 +120,7 @@ func branchesOf(c *cases.Detail) (items []caseItem, composites []waiting) {
 	items, composites = []caseItem{}, []waiting{}
 	for _, run := range c.Runs {
 		key := c.ID.Key(run.ID)
-		branch := waiting{run.Task.Task, run.Task.Net, key.String(), optionalKey(c.ID.Key(run.Activity)), run.Due.UTC()}
+		branch := waiting{run.Task.Task, run.Task.Net, key.String(), given(textOf(c.ID.Key(run.Activity))), run.Due.UTC()}
 		if !run.IsItem() {
 			composites = append(composites, branch)
 			continue

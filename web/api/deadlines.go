@@ -10,6 +10,16 @@ import (
 func (s *server) routeDeadlines() {
 	t := topic{s, "Deadlines"}
 	handle(t, "POST /deadlines/check", "checkDeadlines", "Fire the deadlines that are due: all, those of some cases, or those of one activity", s.checkDeadlines)
+	handle(t, "GET /deadlines", "listDeadlines", "List deadlines, those nearest to now first", func(c *call, in *struct {
+		View cases.DeadlineView `query:"view" json:"-" enum:"coming,overdue,fired" default:"coming"`
+		paging
+	}) (list[deadline], error) {
+		page, next, err := s.Cases.Deadlines(c.ctx, c.by, in.View, in.After, in.size())
+		return deadlineList(page).continuedAt(next), err
+	})
+	handle(t, "GET /cases/{id}/deadlines", "listCaseDeadlines", "List the deadlines of a case", func(c *call, in *onCase) (list[deadline], error) {
+		return answer(deadlineList)(s.Cases.CaseDeadlines(c.ctx, c.by, in.Case))
+	})
 }
 
 type deadline struct {
@@ -26,6 +36,10 @@ type deadline struct {
 
 func deadlineOf(d engine.Deadline) deadline {
 	return deadline{d.Key.String(), d.Key.Case().String(), d.OwnerKey().String(), d.Task.Task, d.Name, string(d.Status), d.Due.UTC(), d.FiredAt.UTC(), d.Problem}
+}
+
+func deadlineList(deadlines []cases.Deadline) list[deadline] {
+	return listOf(deadlines, func(d cases.Deadline) deadline { return deadlineOf(d.Deadline) })
 }
 
 type checked struct {

@@ -22,6 +22,6 @@ func (s *server) routeDocuments(t topic) {
 		if err != nil {
 			return download{}, err
 		}
-		return download{document.Name, fileType, document.Content}, nil
+		return file(document.Name, fileType, document.Content), nil
 	})
 }

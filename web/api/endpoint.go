@@ -3,6 +3,7 @@ package api
 import (
 	"context"
 	"encoding/json"
+	"io"
 	"mime"
 	"net/http"
 	"reflect"
@@ -43,7 +44,14 @@ type none struct{}
 // download is an answer that is a file.
 type download struct {
 	name, mediaType string
-	content         []byte
+	write           func(io.Writer) error
+}
+
+func file(name, mediaType string, content []byte) download {
+	return download{name, mediaType, func(w io.Writer) error {
+		_, err := w.Write(content)
+		return err
+	}}
 }
 
 // handle adds an endpoint at a pattern such as "GET /cases/{id}". The type input describes what In may hold.
@@ -75,7 +83,8 @@ func respond(c echo.Context, out any) error {
 		return c.NoContent(http.StatusNoContent)
 	case download:
 		c.Response().Header().Set("Content-Disposition", mime.FormatMediaType("attachment", map[string]string{"filename": out.name}))
-		return c.Blob(http.StatusOK, out.mediaType, out.content)
+		c.Response().Header().Set("Content-Type", out.mediaType)
+		return out.write(c.Response())
 	}
 	return writeJSON(c, http.StatusOK, "application/json", out)
 }
@@ -85,5 +94,6 @@ func writeJSON(c echo.Context, status int, mediaType string, value any) error {
 	if err != nil {
 		return err
 	}
-	return c.Blob(status, mediaType, append(body, '\n'))
+	_ = c.Blob(status, mediaType, append(body, '\n')) // fails only if the caller has gone
+	return nil
 }

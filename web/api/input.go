@@ -57,6 +57,9 @@ func inputOf(t reflect.Type) (in input) {
 }
 
 func (in input) decode(c *call, target any) error {
+	if err := in.checkQuery(c.http.Request().URL.RawQuery); err != nil {
+		return err
+	}
 	value := reflect.ValueOf(target).Elem()
 	for _, parameter := range in.parameters {
 		if err := parameter.bind(c.http, value.FieldByIndex(parameter.Index)); err != nil {

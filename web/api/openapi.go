@@ -3,18 +3,26 @@ package api
 import (
 	"reflect"
 	"slices"
-	"strings"
 
 	"github.com/danielgtaylor/huma/v2"
 
 	"ketch/engine"
 )
 
-const fileType = "application/octet-stream"
+const (
+	fileType     = "application/octet-stream"
+	schemaPrefix = "#/components/schemas/"
+)
+
+// description is the OpenAPI document, with its operations in the order in which they were added.
+type description struct {
+	*huma.OpenAPI
+	operations []*huma.Operation
+}
 
 // describe builds the OpenAPI document from the types that the endpoints decode and encode.
-func (s *server) describe() *huma.OpenAPI {
-	schemas := huma.NewMapRegistry("#/components/schemas/", huma.DefaultSchemaNamer)
+func (s *server) describe() description {
+	schemas := huma.NewMapRegistry(schemaPrefix, huma.DefaultSchemaNamer)
 	for _, id := range []reflect.Type{reflect.TypeFor[engine.Key](), reflect.TypeFor[engine.CaseID](), reflect.TypeFor[engine.SpecID]()} {
 		schemas.RegisterTypeAlias(id, reflect.TypeFor[string]())
 	}
@@ -28,19 +36,15 @@ func (s *server) describe() *huma.OpenAPI {
 			"password": {Type: "http", Scheme: "basic"},
 		}},
 	}
-	for _, e := range s.endpoints {
+	operations := each(s.endpoints, func(e *endpoint) *huma.Operation { return e.describe(schemas) })
+	for i, e := range s.endpoints {
 		if !slices.ContainsFunc(document.Tags, func(tag *huma.Tag) bool { return tag.Name == e.topic }) {
 			document.Tags = append(document.Tags, &huma.Tag{Name: e.topic})
 		}
-		document.AddOperation(e.describe(schemas))
+		document.AddOperation(operations[i])
 	}
-	for _, schema := range schemas.Map() {
-		schema.AdditionalProperties = nil // so that a later version may add to an answer
-		for _, property := range schema.Properties {
-			property.Nullable = property.Nullable && property.Type != huma.TypeArray // lists are never null
-		}
-	}
-	return document
+	completeSchemas(schemas)
+	return description{document, operations}
 }
 
 func (e *endpoint) describe(schemas huma.Registry) *huma.Operation {
@@ -77,15 +81,32 @@ func (e *endpoint) describeBody(schemas huma.Registry) *huma.RequestBody {
 	case e.input.members == nil:
 		return nil
 	}
-	body := &huma.Schema{Type: huma.TypeObject, Properties: map[string]*huma.Schema{}, AdditionalProperties: false}
-	for _, member := range e.input.members {
-		property := huma.SchemaFromField(schemas, member.StructField, strings.ToUpper(e.id[:1])+e.id[1:]+member.Name)
-		property.Nullable, body.Properties[member.name] = false, property
-		if member.required {
-			body.Required = append(body.Required, member.name)
+	body := objectOf(schemas, e.input.members)
+	body.AdditionalProperties = false
+	return &huma.RequestBody{Required: body.Required != nil, Content: content("application/json", body)}
+}
+
+func objectOf(schemas huma.Registry, members []field) *huma.Schema {
+	object := &huma.Schema{Type: huma.TypeObject, Properties: map[string]*huma.Schema{}}
+	for _, member := range members {
+		property := huma.SchemaFromField(schemas, member.StructField, "")
+		// A list is never null, and a pointer only where it is not left out instead.
+		property.Nullable = member.required && member.Type.Kind() == reflect.Pointer
+		if object.Properties[member.name] = property; member.required {
+			object.Required = append(object.Required, member.name)
 		}
 	}
-	return &huma.RequestBody{Required: body.Required != nil, Content: content("application/json", body)}
+	return object
+}
+
+// completeSchemas describes each named type as JSON writes it. Huma passes over an embedded struct that is not exported.
+func completeSchemas(schemas huma.Registry) {
+	for known := 0; known < len(schemas.Map()); { // members can bring further types
+		known = len(schemas.Map())
+		for name, schema := range schemas.Map() {
+			*schema = *objectOf(schemas, inputOf(schemas.TypeFromRef(schemaPrefix+name)).members)
+		}
+	}
 }
 
 func fileSchema() *huma.Schema { return &huma.Schema{Type: huma.TypeString, Format: "binary"} }

@@ -4,8 +4,8 @@ import "ketch/resource/org"
 
 func (s *server) routeOrgFiles(t topic) {
 	handle(t, "GET /admin/organisation", "exportOrganisation", "Download the organisation as a .ybkp file, without passwords", func(c *call, _ *none) (download, error) {
-		file, err := s.Directory.Export(c.ctx, c.by)
-		return download{"organisation.ybkp", "application/xml", file}, err
+		backup, err := s.Directory.Export(c.ctx, c.by)
+		return file("organisation.ybkp", "application/xml", backup), err
 	})
 	handle(t, "POST /admin/organisation", "importOrganisation", "Add what a .ybkp file holds, whole or not at all", func(c *call, in *struct{ File upload }) (imported, error) {
 		return answer(func(r org.ImportReport) imported {

@@ -1,8 +1,11 @@
 package api
 
 import (
+	"cmp"
+	"net/http"
 	"net/url"
 	"reflect"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -14,7 +17,23 @@ import (
 	"ketch/internal/fault"
 )
 
-// bind sets a parameter from the request. One that is absent or empty keeps its zero value.
+// checkQuery refuses what would be passed over, since a filter that is lost widens what a call does.
+func (in input) checkQuery(raw string) error {
+	query, err := url.ParseQuery(raw)
+	if err != nil {
+		return refuse(http.StatusBadRequest, "the query cannot be read: %v", err)
+	}
+	for name, given := range query {
+		if !slices.ContainsFunc(in.parameters, func(f field) bool { return f.in == "query" && f.name == name }) {
+			return fault.Invalid("this call has no parameter %q", name)
+		} else if len(given) > 1 {
+			return fault.Invalid("the parameter %s is given more than once", name)
+		}
+	}
+	return nil
+}
+
+// bind sets a parameter from the request. One that is absent or empty has the value of its tag "default", or else zero.
 func (f field) bind(c echo.Context, target reflect.Value) (err error) {
 	var text string
 	switch f.in {
@@ -27,7 +46,7 @@ func (f field) bind(c echo.Context, target reflect.Value) (err error) {
 	case "header":
 		text = c.Request().Header.Get(f.name)
 	}
-	switch {
+	switch text = cmp.Or(text, f.Tag.Get("default")); {
 	case err != nil || !utf8.ValidString(text) || strings.ContainsRune(text, 0):
 		return fault.Invalid("%s is not text", f.name)
 	case text == "" && !f.required:
@@ -89,12 +108,4 @@ type (
 // created is the answer of a call that made something.
 type created struct {
 	ID string `json:"id"`
-}
-
-// optionalKey is null in JSON for no key.
-func optionalKey(key engine.Key) *string {
-	if key == 0 {
-		return nil
-	}
-	return new(key.String())
 }

@@ -63,9 +63,6 @@ var statuses = []struct {
 
 // fail answers every error. Ketch's own failures are logged, and their text is not shown.
 func (s *server) fail(err error, c echo.Context) {
-	if c.Response().Committed {
-		return
-	}
 	p := problem{}
 	p.Status, p.Detail = classify(err, c.Request())
 	p.Title = http.StatusText(p.Status)
@@ -78,7 +75,12 @@ func (s *server) fail(err error, c echo.Context) {
 	case !errors.Is(err, context.Canceled):
 		s.Log.ErrorContext(c.Request().Context(), "an API call failed", "method", c.Request().Method, "route", c.Path(), "error", err)
 	}
-	_ = writeJSON(c, p.Status, problemType, p) // fails only if the caller has gone
+	if c.Response().Committed {
+		panic(http.ErrAbortHandler) // so that half a download does not pass for a whole one
+	}
+	c.Response().Header().Del("Content-Disposition")
+	c.Response().Header().Del("Content-Type")
+	_ = writeJSON(c, p.Status, problemType, p) // a problem always encodes
 }
 
 func classify(err error, r *http.Request) (status int, detail string) {

@@ -22,6 +22,11 @@ func (s *server) routeQueues() {
 		done, next, err := s.Work.CompletedWork(c.ctx, c.by, resource.Cursor(in.After), in.size())
 		return listOf(done, completionOf).continuedAt(string(next)), err
 	})
+	handle(t, "GET /me/kept-drafts/{id}", "getKeptDraft", "Get what you had typed into an item's page when you lost the item", func(c *call, in *onItem) (keptDraft, error) {
+		return answer(func(k *resource.KeptDraft) keptDraft {
+			return keptDraft{k.Task, k.Cause, k.LostAt.Time(), k.Sheet.Draft()}
+		})(s.Work.KeptDraft(c.ctx, c.by, in.Item))
+	})
 	handle(t, "GET /me/piles", "listPiles", "List the tasks that you have piled", func(c *call, _ *none) (list[pile], error) {
 		piles, err := s.Work.Piles(c.ctx, c.by)
 		return listOf(piles, func(p resource.PiledTask) pile { return pile{p.Specification.String(), p.TaskRef, p.Name} }), err
@@ -88,4 +93,11 @@ type pile struct {
 	Process string `json:"process"`
 	model.TaskRef
 	TaskName string `json:"taskName"`
+}
+
+type keptDraft struct {
+	Task   string              `json:"task"`
+	Cause  string              `json:"cause"`
+	LostAt time.Time           `json:"lostAt"`
+	Typed  map[string][]string `json:"typed,omitzero" doc:"By the name of each field that was changed"`
 }

@@ -9,16 +9,17 @@ import (
 	"ketch/internal/dom"
 )
 
-func (s *server) routeSignals() {
-	t := topic{s, "Signals"}
+func (s *server) routeExecutions() {
+	t := topic{s, "Executions"}
 	handle(t, "POST /activity-instances/{id}/signal", "signalActivityInstance",
 		"Complete one visit to a task, started or not", s.signal((*engine.Tx).SignalActivityInstance))
 	handle(t, "POST /executions/{id}/signal", "signalExecution",
 		"Complete the task that an execution waits in, if that has no activity instance", s.signal((*engine.Tx).SignalExecution))
+	s.routeScopes(t)
 }
 
 type signalRequest struct {
-	Handle engine.Key `path:"id" json:"-" doc:"As the case gives it for an item"`
+	onScope
 	sentData
 }
 
@@ -30,10 +31,10 @@ type signalled struct {
 // signal decodes within the command, because the types of the data depend on where the case stands.
 func (s *server) signal(send func(*engine.Tx, engine.Key, []*dom.Node) error) func(*call, *signalRequest) (signalled, error) {
 	return func(c *call, in *signalRequest) (answer signalled, err error) {
-		err = s.Cases.Direct(c.ctx, c.by, in.Handle.Case(), func(tx *engine.Tx) error {
+		err = s.Cases.Direct(c.ctx, c.by, in.Scope.Case(), func(tx *engine.Tx) error {
 			outputs, err := in.outputs(tx)
 			if err == nil {
-				err = send(tx, in.Handle, outputs)
+				err = send(tx, in.Scope, outputs)
 			}
 			answer = signalled{tx.Case().ID.String(), string(tx.Case().Status)}
 			return err
@@ -44,7 +45,7 @@ func (s *server) signal(send func(*engine.Tx, engine.Key, []*dom.Node) error) fu
 
 // outputs returns the values that are the task's own. In XPDL, any other field in its scope is written first.
 func (in *signalRequest) outputs(tx *engine.Tx) ([]*dom.Node, error) {
-	run := awaited(tx, in.Handle)
+	run := awaited(tx, in.Scope)
 	if run == nil || !run.Status.Live() {
 		return nil, nil // the signal itself is refused, and says why
 	}
@@ -53,9 +54,13 @@ func (in *signalRequest) outputs(tx *engine.Tx) ([]*dom.Node, error) {
 	if task.Work != nil {
 		own = task.Work.Outputs
 	}
-	visible, err := visibleFrom(tx, run)
+	scope := in.Scope.Case().Key(run.ID)
+	visible, err := visibleFrom(tx, scope)
 	if err != nil {
 		return nil, err
+	}
+	if task.Activity == nil { // a YAWL task reaches its net only by its mappings
+		visible = nil
 	}
 	document, err := in.document(tx.Process(), "data", own, visible)
 	if err != nil {
@@ -70,17 +75,14 @@ func (in *signalRequest) outputs(tx *engine.Tx) ([]*dom.Node, error) {
 		}
 	}
 	if fields != nil {
-		err = tx.SetVariables(in.Handle.Case().Key(run.ID), fields)
+		err = tx.SetVariables(scope, fields)
 	}
 	return outputs, err
 }
 
 // awaited returns the run that a handle stands for, or nil. A net instance stands for its only branch.
 func awaited(tx *engine.Tx, handle engine.Key) *kernel.Run {
-	if instance, err := tx.ActivityInstance(handle); err == nil {
-		handle = handle.Case().Key(instance.Run)
-	}
-	if run, err := tx.Run(handle); err == nil {
+	if run, err := runOf(tx, handle); err == nil {
 		return run
 	}
 	live, _ := tx.LiveRuns()
@@ -92,26 +94,4 @@ func awaited(tx *engine.Tx, handle engine.Key) *kernel.Run {
 		return live[0]
 	}
 	return awaited(tx, handle.Case().Key(live[0].Subnet))
-}
-
-// visibleFrom lists the data fields that an XPDL activity sees, the innermost first. A YAWL task sees none.
-func visibleFrom(tx *engine.Tx, run *kernel.Run) ([]*model.Variable, error) {
-	task := tx.Process().Task(run.Task)
-	if task.Activity == nil {
-		return nil, nil
-	}
-	visible := slices.Concat(task.Locals, task.Net.Variables)
-	if !task.Net.Rules.SeesOuterScope {
-		return visible, nil
-	}
-	net, err := tx.Net(tx.Case().ID.Key(run.Net))
-	if err != nil {
-		return nil, err
-	}
-	block, err := tx.Run(tx.Case().ID.Key(net.Parent))
-	if err != nil {
-		return nil, err
-	}
-	outer, err := visibleFrom(tx, block)
-	return append(visible, outer...), err
 }

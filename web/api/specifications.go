@@ -4,11 +4,47 @@ import (
 	"time"
 
 	"ketch/engine"
+	"ketch/engine/model"
+	"ketch/resource"
+	"ketch/resource/cases"
+	"ketch/resource/org"
 )
 
 func (s *server) routeSpecifications() {
 	t := topic{s, "Specifications"}
 	handle(t, "POST /specifications", "uploadSpecification", "Load a YAWL or XPDL file, or a zip of XPDL packages", s.uploadSpecification)
+	handle(t, "GET /specifications", "listSpecifications", "List every loaded version", func(c *call, _ *none) (list[process], error) {
+		loaded, err := s.Work.Specifications(c.ctx, c.by)
+		return listOf(loaded, processOf), err
+	})
+	handle(t, "GET /me/processes", "listLaunchable", "List the newest version of each process that you may launch", func(c *call, _ *none) (list[process], error) {
+		launchable, err := s.Work.Launchable(c.ctx, c.by)
+		return listOf(launchable, processOf), err
+	})
+	handle(t, "GET /specifications/{id}", "getSpecification", "Get a version with its inputs, tasks, warnings and what it needs of the organisation", func(c *call, in *onSpecification) (processDetail, error) {
+		return answer(processDetailOf)(s.Cases.Review(c.ctx, c.by, in.Version))
+	})
+	do(t, "DELETE /specifications/{id}", "unloadSpecification", "Unload a version that has no open cases", func(c *call, in *onSpecification) error {
+		return s.Work.Unload(c.ctx, c.by, in.Version)
+	})
+	handle(t, "GET /specifications/{id}/file", "getSpecificationFile", "Download the upload that a version came from", func(c *call, in *onSpecification) (download, error) {
+		version, content, err := s.Cases.File(c.ctx, c.by, in.Version)
+		return file(version.URI, fileType, content), err
+	})
+	s.routeSettings(t)
+	s.routeMigration(t)
+}
+
+func (s *server) routeSettings(t topic) {
+	handle(t, "GET /specifications/{id}/settings", "getSettings", "Get the settings that all versions of a process share", func(c *call, in *onSpecification) (resource.Settings, error) {
+		return s.Work.Settings(c.ctx, c.by, in.Version)
+	})
+	do(t, "PUT /specifications/{id}/settings", "setSettings", "Replace who may launch a process, its performers, its columns and its deadline policies", func(c *call, in *struct {
+		onSpecification
+		resource.Settings
+	}) error {
+		return s.Work.Configure(c.ctx, c.by, in.Version, func(settings *resource.Settings) { *settings = in.Settings })
+	})
 }
 
 // process is one loaded version of something that can be launched.
@@ -35,4 +71,45 @@ type uploaded struct {
 func (s *server) uploadSpecification(c *call, in *struct{ File upload }) (uploaded, error) {
 	loaded, err := s.Work.Upload(c.ctx, c.by, in.File)
 	return uploaded{each(loaded.Specifications, processOf), each(loaded.Warnings, findingOf)}, err
+}
+
+type processDetail struct {
+	process
+	Loaded    bool       `json:"loaded"`
+	OpenCases int        `json:"openCases" doc:"Counted up to 1001"`
+	Inputs    []variable `json:"inputs"`
+	Tasks     []task     `json:"tasks" doc:"Those that make work items"`
+	Needs     []need     `json:"needs"`
+	Warnings  []finding  `json:"warnings"`
+}
+
+type task struct {
+	model.TaskRef
+	Name    string     `json:"name"`
+	Codelet string     `json:"codelet,omitzero"`
+	Inputs  []variable `json:"inputs"`
+	Outputs []variable `json:"outputs"`
+}
+
+// need is a role, person or resource that a file names.
+type need struct {
+	ID        org.ID             `json:"id" doc:"As the file has it"`
+	Name      string             `json:"name,omitzero"`
+	Kind      org.Kind           `json:"kind"`
+	Performer resource.Performer `json:"performer,omitzero" doc:"What stands for it here, if anything does"`
+}
+
+func processDetailOf(r *cases.Review) processDetail {
+	detail := processDetail{
+		process: processOf(r.Specification), Loaded: r.Loaded(), OpenCases: r.Open, Inputs: each(r.Model.Root.Inputs, variableOf), Tasks: []task{},
+		Needs: each(r.Needs, func(n resource.Need) need { return need{n.ID, n.Name, n.Kind, n.Performer} }), Warnings: each(r.Warnings, findingOf),
+	}
+	for _, net := range r.Model.Nets {
+		for _, t := range net.Tasks {
+			if t.Work != nil {
+				detail.Tasks = append(detail.Tasks, task{t.Ref(), t.Name, t.Work.Codelet, each(t.Work.Inputs, variableOf), each(t.Work.Outputs, variableOf)})
+			}
+		}
+	}
+	return detail
 }

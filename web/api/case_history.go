@@ -1,0 +1,55 @@
+package api
+
+import (
+	"encoding/json"
+	"time"
+
+	"ketch/engine"
+	"ketch/resource/cases"
+)
+
+func (s *server) routeHistory(t topic) {
+	handle(t, "GET /cases/{id}/history", "listHistory", "List what has happened in a case, the latest first", func(c *call, in *struct {
+		onCase
+		After engine.Key `query:"after" json:"-" doc:"The next of the page before"`
+		pageSize
+	}) (list[event], error) {
+		line, err := s.Cases.Timeline(c.ctx, c.by, in.Case, in.After, in.size())
+		return listOf(line.Events, eventOf).continuedAt(textOf(line.Before)), err
+	})
+	handle(t, "GET /cases/{id}/comments", "listComments", "List the last hundred comments on a case", func(c *call, in *onCase) (list[event], error) {
+		comments, err := s.Cases.Comments(c.ctx, c.by, in.Case)
+		return listOf(comments, eventOf), err
+	})
+	do(t, "POST /cases/{id}/comments", "addComment", "Comment on a case", func(c *call, in *struct {
+		onCase
+		Text string `json:"text"`
+	}) error {
+		return s.Cases.Comment(c.ctx, c.by, in.Case, in.Text)
+	})
+	handle(t, "GET /cases/{id}/walk", "getWalk", "Download a case as a test for ketch replay", func(c *call, in *onCase) (download, error) {
+		walk, err := s.Cases.Walk(c.ctx, c.by, in.Case)
+		if err != nil {
+			return download{}, err
+		}
+		line, err := json.Marshal(walk)
+		return file("case-"+in.Case.String()+".jsonl", "application/jsonl", append(line, '\n')), err
+	})
+}
+
+type event struct {
+	ID        string    `json:"id"`
+	At        time.Time `json:"at"`
+	Kind      string    `json:"kind" doc:"Such as case.launched, item.completed or variable.written"`
+	Item      string    `json:"item,omitzero"`
+	Task      string    `json:"task,omitzero"`
+	Actor     string    `json:"actor,omitzero" doc:"None for Ketch itself"`
+	ActorName string    `json:"actorName,omitzero"`
+	Via       string    `json:"via,omitzero" doc:"Who acted in the actor's name"`
+	Subject   string    `json:"subject,omitzero" doc:"The participant, variable or deadline that it concerns"`
+	Text      string    `json:"text,omitzero"`
+}
+
+func eventOf(e cases.Event) event {
+	return event{e.ID.String(), e.At.Time(), string(e.Kind), textOf(e.Item), e.Task, e.Actor, e.ActorName, e.Via, e.Subject, e.Text}
+}

@@ -1,0 +1,74 @@
+package api
+
+import (
+	"io"
+	"slices"
+	"strings"
+	"time"
+
+	"ketch/engine"
+	"ketch/engine/kernel"
+	"ketch/internal/fault"
+	"ketch/resource/cases"
+	"ketch/resource/org"
+)
+
+func (s *server) routeSearch(t topic) {
+	handle(t, "GET /cases", "listCases", "List or search the cases, the newest first. A page can be short or empty and still have a next", s.listCases)
+	handle(t, "GET /me/requests", "listRequests", "List the cases that you launched, the newest first", func(c *call, in *casePaging) (list[caseSummary], error) {
+		return answer(casePageOf)(s.Cases.Requests(c.ctx, c.by, engine.CaseFilter{Before: in.After}, in.size()))
+	})
+	handle(t, "GET /history", "exportHistory", "Download the history of the cases that match a search", func(c *call, in *struct {
+		Format cases.Format `query:"format" json:"-" enum:"xes,csv" default:"xes"`
+		caseQuery
+	}) (download, error) {
+		query, err := in.query()
+		mediaType := map[cases.Format]string{cases.XES: "application/xml", cases.CSV: "text/csv; charset=utf-8"}[in.Format]
+		return download{"history." + string(in.Format), mediaType, func(w io.Writer) error { return s.Cases.Export(c.ctx, c.by, query, in.Format, w) }}, err
+	})
+}
+
+// caseQuery is a search of cases.
+type caseQuery struct {
+	Text     string        `query:"q" json:"-" doc:"Words that the data must all have; lap* is a word's beginning"`
+	Version  engine.SpecID `query:"process" json:"-" doc:"The id of a version"`
+	Statuses string        `query:"status" json:"-" doc:"One or more, with commas between"`
+	Person   org.ID        `query:"person" json:"-" doc:"Launched the case or has held one of its items"`
+	From     time.Time     `query:"from" json:"-" doc:"The earliest launch"`
+	Until    time.Time     `query:"until" json:"-"`
+}
+
+var caseStatuses = append([]kernel.CaseStatus{kernel.CaseCompleted, kernel.CaseCancelled}, engine.OpenStatuses...)
+
+func (q caseQuery) query() (cases.Query, error) {
+	query := cases.Query{Text: q.Text, Specification: q.Version, Person: q.Person, From: q.From, Until: q.Until}
+	for _, word := range strings.FieldsFunc(q.Statuses, func(r rune) bool { return r == ',' || r == ' ' }) {
+		status := kernel.CaseStatus(strings.ToLower(word))
+		if !slices.Contains(caseStatuses, status) {
+			return query, fault.Invalid("%q is not a status; the statuses are %v", word, caseStatuses)
+		}
+		query.Statuses = append(query.Statuses, status)
+	}
+	return query, nil
+}
+
+type casePaging struct {
+	After engine.CaseID `query:"after" json:"-" doc:"The next of the page before"`
+	pageSize
+}
+
+func casePageOf(page cases.Page) list[caseSummary] {
+	return listOf(page.Cases, caseSummaryOf).continuedAt(textOf(page.Before))
+}
+
+func (s *server) listCases(c *call, in *struct {
+	caseQuery
+	casePaging
+}) (list[caseSummary], error) {
+	query, err := in.query()
+	if err != nil {
+		return list[caseSummary]{}, err
+	}
+	query.Before = in.After
+	return answer(casePageOf)(s.Cases.Search(c.ctx, c.by, query, in.size()))
+}
