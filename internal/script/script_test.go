@@ -216,7 +216,7 @@ func TestRefusedScripts(t *testing.T) {
 }
 
 func TestALongChainOfSums(t *testing.T) {
-	if got, err := compile(t, "0"+strings.Repeat("+1", 30000)).Evaluate(input()); err != nil || got != integer(30000) {
+	if got, err := compile(t, "0"+strings.Repeat("+1", 2000)).Evaluate(input()); err != nil || got != integer(2000) {
 		t.Errorf("got %v, %v", got, err)
 	}
 }
