@@ -31,6 +31,8 @@ type Options struct {
 	Zone *time.Location
 	// Workday tells which days count for YAWL's working-day timers; nil means Monday to Friday.
 	Workday func(time.Time) bool
+	// Mirror makes the engine a copy of another: it runs nothing, and its cases change only through Tx.Mirror.
+	Mirror bool
 }
 
 // Actor says, for the history, who gave a command. The zero value is Ketch itself.

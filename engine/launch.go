@@ -19,7 +19,7 @@ func (e *Engine) Launch(ctx context.Context, spec SpecID, by Actor, input *dom.N
 	err := retryStale(0, func() error {
 		if id != 0 {
 			// Being unloaded meanwhile is the one way for the launch itself to go stale.
-			if _, err := e.loadedSpecification(ctx, spec); err != nil {
+			if _, err := e.LoadedSpecification(ctx, spec); err != nil {
 				return err
 			}
 		}

@@ -16,7 +16,7 @@ func (tx *Tx) Migrate(from, to SpecID, plan model.Migration) error {
 	if tx.state.SpecificationID != from {
 		return fault.Conflict("it is no longer on version %s", plan.From.Key.Version)
 	}
-	if _, err := tx.engine.loadedSpecification(tx.ctx, to); err != nil {
+	if _, err := tx.engine.LoadedSpecification(tx.ctx, to); err != nil {
 		return err
 	}
 	changes, err := kernel.Migrate(plan, kernel.Case{Status: tx.state.Status, LastID: tx.state.LastID}, tx.reader())

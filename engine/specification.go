@@ -116,7 +116,7 @@ func (e *Engine) Unload(ctx context.Context, id SpecID) error {
 	if err := e.db.Commit(ctx, &b); !errors.Is(err, store.ErrStale) {
 		return err
 	}
-	s, err := e.loadedSpecification(ctx, id)
+	s, err := e.LoadedSpecification(ctx, id)
 	if err != nil {
 		return err
 	}
@@ -131,7 +131,8 @@ func (e *Engine) Specification(ctx context.Context, id SpecID) (s Specification,
 	return s, err
 }
 
-func (e *Engine) loadedSpecification(ctx context.Context, id SpecID) (Specification, error) {
+// LoadedSpecification is Specification, but refuses a version that has been unloaded.
+func (e *Engine) LoadedSpecification(ctx context.Context, id SpecID) (Specification, error) {
 	s, err := e.Specification(ctx, id)
 	if err == nil && !s.Loaded() {
 		err = fault.Conflict("version %s of %s has been unloaded", s.Version, s.Name)

@@ -62,11 +62,14 @@ func (tx *Tx) Announcements() []kernel.Event {
 	return fresh
 }
 
+// HasAnnouncements reports whether there are events that nobody has taken yet.
+func (tx *Tx) HasAnnouncements() bool { return tx.announced < len(tx.events) }
+
 func (tx *Tx) run(work func(*Tx) error) error {
 	if err := work(tx); err != nil {
 		return err
 	}
-	if tx.announced < len(tx.events) {
+	if tx.HasAnnouncements() {
 		if err := tx.engine.listener(tx); err != nil {
 			return err
 		}
@@ -128,6 +131,9 @@ func (tx *Tx) reader() caseReader { return caseReader{tx.state, tx.ctx, tx.engin
 
 // step runs one kernel command, and keeps its changes only if it succeeds.
 func (tx *Tx) step(command func(*kernel.Step) error) error {
+	if err := tx.engine.NeedsEmbedded("that"); err != nil {
+		return err
+	}
 	step := tx.newStep()
 	if err := command(step); err != nil {
 		return err

@@ -54,6 +54,9 @@ func (t *turn) followEnd(run *kernel.Run, neverCached bool) error {
 	if j == nil {
 		return err
 	}
+	if err := t.resumeLost(j, run); err != nil {
+		return err
+	}
 	if j.Status == cache.Automated {
 		t.stopAutomated(j)
 	}
@@ -78,6 +81,11 @@ func (t *turn) followLive(event kernel.Event) error {
 	j, err := t.job(key)
 	if j == nil {
 		return err
+	}
+	if event.Kind == kernel.ItemStarted {
+		if err := t.resumeLost(j, run); err != nil {
+			return err
+		}
 	}
 	t.refresh(j, run)
 	if event.Kind == kernel.DeadlineFired {

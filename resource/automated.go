@@ -124,7 +124,10 @@ func (s *Service) runCodelet(ctx context.Context, process *model.Process, j *job
 	output := mergeOutput(j.task.Work, input, result.Values)
 	return s.onAutomated(ctx, j.ID, func(t *turn, _ *job) error {
 		if result.Delay <= 0 {
-			return t.c.Complete(j.ID, output)
+			// If a remote engine is down the result waits, so that the codelet need not run again.
+			if err := t.c.Complete(j.ID, output); !errors.Is(err, fault.ErrUnavailable) {
+				return err
+			}
 		}
 		t.replaceMessage(j, output.String(), store.At(t.c.Now().Add(result.Delay)))
 		return nil

@@ -25,6 +25,13 @@ type Engine interface {
 	// Listen has listener join each command whose announcements nobody took.
 	Listen(listener func(Case) error)
 
+	// CatchUp has the listener told whatever it has missed, and returns what that was.
+	CatchUp(context.Context) ([]Repair, error)
+	// Outage returns why the engine cannot be used, or nil.
+	Outage() error
+	// NeedsEmbedded refuses a deed if the engine is a remote one.
+	NeedsEmbedded(deed string) error
+
 	NextLiveCase(ctx context.Context, after engine.CaseID) (engine.CaseID, error)
 	LiveItems(ctx context.Context, first, last engine.CaseID) ([]engine.Item, error)
 	History(ctx context.Context, id engine.CaseID, filter engine.HistoryFilter, limit int) ([]engine.Entry, error)
@@ -56,6 +63,7 @@ type Case interface {
 	ResumeItem(engine.Key) error
 	AddInstance(sibling engine.Key, value *dom.Node) (engine.Key, error)
 	Schedule(engine.Key, kernel.Timer) error
+	Cancel() error
 }
 
 // Embedded is the engine in this process, whose announcements join the command's transaction.
@@ -70,6 +78,12 @@ func (e Embedded) Launch(ctx context.Context, spec engine.SpecID, by engine.Acto
 func (e Embedded) Command(ctx context.Context, id engine.CaseID, by engine.Actor, work func(Case) error) error {
 	return e.Engine.Command(ctx, id, by, func(tx *engine.Tx) error { return work(tx) })
 }
+
+// Outage implements Engine.
+func (Embedded) Outage() error { return nil }
+
+// CatchUp implements Engine. Nothing can have been missed.
+func (Embedded) CatchUp(context.Context) ([]Repair, error) { return nil, nil }
 
 // Listen implements Engine.
 func (e Embedded) Listen(listener func(Case) error) {

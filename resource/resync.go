@@ -94,7 +94,12 @@ func (s *Service) Resync(ctx context.Context, by org.Actor) (ResyncReport, error
 	return s.resyncs.update(func(r *ResyncReport) { r.Running = false }), err
 }
 
-func (s *Service) resyncAll(ctx context.Context) (failure error) {
+func (s *Service) resyncAll(ctx context.Context) error {
+	missed, failure := s.engine.CatchUp(ctx)
+	s.resyncs.update(func(r *ResyncReport) { r.add(missed) })
+	if errors.Is(failure, fault.ErrUnavailable) {
+		return failure
+	}
 	for from := engine.CaseID(0); ctx.Err() == nil; from += casesPerComparison {
 		cached, anyCached, err := s.caches.Items.NextCase(ctx, from)
 		if err != nil {

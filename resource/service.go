@@ -5,6 +5,7 @@ package resource
 
 import (
 	"context"
+	"errors"
 	"log/slog"
 	"sync"
 	"time"
@@ -101,7 +102,7 @@ func (s *Service) repeat(ctx context.Context, what string, work func(context.Con
 }
 
 func logFailure(ctx context.Context, what string, err error) {
-	if err != nil && ctx.Err() == nil {
+	if err != nil && ctx.Err() == nil && !errors.Is(err, fault.ErrUnavailable) { // an outage is logged as it begins
 		slog.Error("could not "+what, "error", err)
 	}
 }
@@ -118,6 +119,9 @@ func (s *Service) Sweep(ctx context.Context) error {
 func (s *Service) isExternal(ctx context.Context, task *model.Task) bool {
 	return task.Work.Service != "" && s.hasService != nil && s.hasService(ctx, task.Work.Service)
 }
+
+// Outage returns why a remote engine cannot be used, or nil. Queues and drafts work without it.
+func (s *Service) Outage() error { return s.engine.Outage() }
 
 // CacheStats returns the size and use of the four caches.
 func (s *Service) CacheStats(by org.Actor) (cache.Stats, error) {

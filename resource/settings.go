@@ -124,7 +124,7 @@ func (s *Service) changeSettings(ctx context.Context, by org.Actor, identifier, 
 		if err := s.db.Read(ctx).Raw("SELECT settings FROM process_settings WHERE identifier = ?", identifier).Scan(&stored).Error; err != nil {
 			return err
 		}
-		changed, err := applyTo(stored, change)
+		changed, err := s.applyTo(stored, change)
 		if err != nil {
 			return err
 		}
@@ -139,12 +139,15 @@ func (s *Service) changeSettings(ctx context.Context, by org.Actor, identifier, 
 	}
 }
 
-func applyTo(stored string, change func(*Settings)) (string, error) {
+func (s *Service) applyTo(stored string, change func(*Settings)) (string, error) {
 	settings := Settings{Performers: map[org.ID]Performer{}, Policies: map[string]Policy{}}
 	if err := json.Unmarshal([]byte(cmp.Or(stored, "{}")), &settings); err != nil {
 		return "", err
 	}
 	change(&settings)
+	if err := s.engine.NeedsEmbedded("a reminder, an escalation or an expiry"); err != nil && len(settings.Policies) > 0 {
+		return "", err
+	}
 	if err := settings.check(); err != nil {
 		return "", err
 	}

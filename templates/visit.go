@@ -19,6 +19,7 @@ type Visit struct {
 	Name    string // of the person who is signed in, or ""
 	Menu    []MenuSection
 	Flash   Message
+	Outage  string // why a remote engine cannot be used, or ""
 	Now     time.Time
 	Zone    *time.Location
 }

@@ -66,6 +66,12 @@ func (s *server) addInsides(c *request, v *templates.CaseView) (err error) {
 	if v.Incidents, err = s.Cases.Incidents(c.ctx, c.actor, v.ID); err != nil {
 		return err
 	}
+	if v.Remote {
+		if !v.Status.Ended() {
+			v.Executions, err = s.Cases.RootExecution(c.ctx, c.actor, v.ID)
+		}
+		return err
+	}
 	if v.Deadlines, err = s.Cases.CaseDeadlines(c.ctx, c.actor, v.ID); err != nil {
 		return err
 	}

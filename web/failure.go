@@ -25,6 +25,7 @@ var refusals = []struct {
 	{fault.ErrConflict, http.StatusConflict, "That is not possible now"},
 	{fault.ErrInvalid, http.StatusUnprocessableEntity, "That was not accepted"},
 	{fault.ErrLimit, http.StatusRequestEntityTooLarge, "That is past a limit"},
+	{fault.ErrUnavailable, http.StatusServiceUnavailable, "Try again later"},
 }
 
 // unsavedError marks a refusal whose page must hold what was posted, as nothing else does.
@@ -66,7 +67,7 @@ func (c *request) fail(err error) error {
 		return c.askToSignIn()
 	case errors.Is(err, errProvisional):
 		return c.redirect(passwordPath)
-	case status == http.StatusInternalServerError || keep:
+	case status >= http.StatusInternalServerError || keep:
 		problem.Resend = c.kept()
 	}
 	return c.renderStatus(status, templates.ProblemPage(problem))

@@ -41,6 +41,9 @@ func (c *request) visit() *templates.Visit {
 	}
 	if c.signedIn() {
 		v.Name, v.Menu = c.actor.Name(), c.menu()
+		if err := c.server.Work.Outage(); err != nil {
+			v.Outage = err.Error()
+		}
 	}
 	if !c.partial() {
 		v.Flash = c.takeFlash()

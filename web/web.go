@@ -3,6 +3,7 @@
 package web
 
 import (
+	"cmp"
 	"log/slog"
 	"net/http"
 	"net/url"
@@ -40,6 +41,8 @@ type Config struct {
 	// Mounts serve a path, such as "/api/v1", and all below it. They see paths
 	// without the sub-path, and must authenticate their own callers.
 	Mounts map[string]http.Handler
+	// InPlaceOfPages, if not nil, answers all that the mounts do not.
+	InPlaceOfPages http.Handler
 }
 
 // DemoPerson is someone to sign in as with one click.
@@ -57,7 +60,7 @@ type server struct {
 // New returns the handler of everything that Ketch serves.
 func New(config Config) http.Handler {
 	s := newServer(config)
-	handler := mounted(config.Mounts, s.router())
+	handler := mounted(config.Mounts, cmp.Or(config.InPlaceOfPages, s.router()))
 	if s.base != "" {
 		handler = below(s.base, handler)
 	}

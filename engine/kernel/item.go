@@ -22,15 +22,8 @@ func (s *Step) Complete(id ID, document *dom.Node) error {
 		if r.task.Activity != nil {
 			return s.completeAssigned(n, r, document)
 		}
-		if r.Status != Executing {
-			return notStarted(r)
-		}
-		at := inTask(r.task, "the output", "", nil).callers()
-		document, err := acceptDocument(at, document, &r.task.Work.Signature)
+		document, err := acceptOutput(r, document)
 		if err != nil {
-			return err
-		}
-		if err := checkOutput(at, r.task, document); err != nil {
 			return err
 		}
 		return s.finishItem(n, r, output{document: document}, ending{status: Completed})

@@ -17,6 +17,7 @@ var (
 	ErrConflict        = errors.New("not possible in the present state")
 	ErrInvalid         = errors.New("invalid")
 	ErrLimit           = errors.New("past a limit")
+	ErrUnavailable     = errors.New("not available for now")
 )
 
 type refusal struct {
@@ -57,9 +58,14 @@ func Limit(format string, args ...any) error {
 	return refusal{ErrLimit, fmt.Errorf(format, args...)}
 }
 
+// Unavailable refuses what needs another system that is down, and can be tried again.
+func Unavailable(format string, args ...any) error {
+	return refusal{ErrUnavailable, fmt.Errorf(format, args...)}
+}
+
 // IsRefusal reports whether err is of one of the kinds, and so is fit to show.
 func IsRefusal(err error) bool {
-	for _, kind := range []error{ErrNotFound, ErrUnauthenticated, ErrForbidden, ErrConflict, ErrInvalid, ErrLimit} {
+	for _, kind := range []error{ErrNotFound, ErrUnauthenticated, ErrForbidden, ErrConflict, ErrInvalid, ErrLimit, ErrUnavailable} {
 		if errors.Is(err, kind) {
 			return true
 		}

@@ -2,6 +2,7 @@ package outbox
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"log/slog"
 	"sync"
@@ -17,6 +18,7 @@ const (
 	workersPerKind = 16 // each kind has its own, so a mail server that hangs holds up only mail
 	leaseMargin    = 10 * time.Second
 	idlePoll       = 30 * time.Second // finds what a replica that died had leased
+	outagePause    = 3 * time.Second
 	errorPause     = time.Second
 	longestBackoff = time.Hour
 )
@@ -122,6 +124,8 @@ func (o *Outbox) deliver(ctx context.Context, m Message) {
 		err = o.db.Exec(ctx, "DELETE FROM outbox WHERE id = ?", m.ID)
 	case ctx.Err() != nil: // a shutdown is not the message's fault
 		err = o.db.Exec(ctx, reschedule, store.At(now), m.Attempts-1, m.Problem, m.ID)
+	case errors.Is(failure, fault.ErrUnavailable): // nor is an outage, however long
+		err = o.db.Exec(ctx, reschedule, store.At(now.Add(outagePause)), m.Attempts-1, failure.Error(), m.ID)
 	case fault.IsRefusal(failure) || m.Attempts >= handler.Attempts:
 		slog.Warn("gave up on a message", "kind", m.Kind, "case", m.CaseID, "error", failure)
 		err = o.db.Exec(ctx, reschedule, store.Never, m.Attempts, failure.Error(), m.ID)

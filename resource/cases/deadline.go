@@ -20,6 +20,9 @@ func (s *Service) CheckDeadlines(ctx context.Context, by org.Actor, check Check)
 	if err := resource.RequireCaseManager(by, "check deadlines"); err != nil {
 		return nil, err
 	}
+	if err := s.engine.NeedsEmbedded("checking deadlines"); err != nil {
+		return nil, err
+	}
 	switch {
 	case check.Activity != 0:
 		return s.engine.CheckActivity(ctx, check.Activity)

@@ -38,6 +38,9 @@ func (s *Service) Deadlines(ctx context.Context, by org.Actor, view DeadlineView
 	if err := resource.RequireCaseManager(by, "list deadlines"); err != nil {
 		return nil, "", err
 	}
+	if err := s.engine.NeedsEmbedded("the list of deadlines"); err != nil {
+		return nil, "", err
+	}
 	now := store.At(s.clock.Now())
 	filter, known := map[DeadlineView]engine.DeadlineFilter{
 		Coming:  {Status: kernel.TimerPending, From: now + 1},
@@ -93,6 +96,9 @@ func (s *Service) LateWork(ctx context.Context, by org.Actor, limit int) (late [
 // CaseDeadlines lists the deadlines of a case by due time, those that have fired last.
 func (s *Service) CaseDeadlines(ctx context.Context, by org.Actor, id engine.CaseID) ([]Deadline, error) {
 	if err := resource.RequireCaseManager(by, "list deadlines"); err != nil {
+		return nil, err
+	}
+	if err := s.engine.NeedsEmbedded("the list of deadlines"); err != nil {
 		return nil, err
 	}
 	found, err := s.engine.CaseDeadlines(ctx, id, mostCaseDeadlines)

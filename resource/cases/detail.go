@@ -21,6 +21,8 @@ type Detail struct {
 	Input, Outcome *dom.Node
 	// Data is all the root variables. It needs Everything.
 	Data *dom.Node
+	// Remote tells that the case runs in a remote engine, which keeps no data once a case has ended.
+	Remote bool
 }
 
 // Get returns a case.
@@ -29,7 +31,7 @@ func (s *Service) Get(ctx context.Context, by org.Actor, id engine.CaseID) (*Det
 	if err != nil {
 		return nil, err
 	}
-	d := &Detail{Sight: sight}
+	d := &Detail{Sight: sight, Remote: s.engine.IsMirror()}
 	if err := s.engine.Command(ctx, id, engine.Actor{}, d.read); err != nil {
 		return nil, err
 	}
@@ -58,6 +60,9 @@ func (d *Detail) read(tx *engine.Tx) (err error) {
 			shown.Input = ""
 		}
 		d.Runs = append(d.Runs, &shown)
+	}
+	if d.Remote && d.Status.Ended() {
+		return err
 	}
 	if err == nil && d.Sight >= Request && d.Status == kernel.CaseCompleted {
 		d.Outcome, err = tx.Output()

@@ -34,7 +34,23 @@ func (e *Execution) Scope() engine.Key {
 }
 
 // Executions returns the tree of a case's executions.
-func (s *Service) Executions(ctx context.Context, by org.Actor, id engine.CaseID) (root *Execution, err error) {
+func (s *Service) Executions(ctx context.Context, by org.Actor, id engine.CaseID) (*Execution, error) {
+	if err := s.engine.NeedsEmbedded("the tree of executions"); err != nil {
+		return nil, err
+	}
+	return s.executions(ctx, by, id)
+}
+
+// RootExecution returns the case's own variables, without the tree below them.
+func (s *Service) RootExecution(ctx context.Context, by org.Actor, id engine.CaseID) (*Execution, error) {
+	root, err := s.executions(ctx, by, id)
+	if err == nil {
+		root.Children = nil
+	}
+	return root, err
+}
+
+func (s *Service) executions(ctx context.Context, by org.Actor, id engine.CaseID) (root *Execution, err error) {
 	err = s.manage(ctx, by, id, "see a case's executions", func(tx *engine.Tx) error {
 		runs, err := tx.LiveRuns()
 		if err != nil {

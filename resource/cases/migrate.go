@@ -25,6 +25,9 @@ func (s *Service) ProposeMigration(ctx context.Context, by org.Actor, from, to e
 	if err := by.RequireAdmin("migrate cases"); err != nil {
 		return Migration{}, err
 	}
+	if err := s.engine.NeedsEmbedded("migrating cases"); err != nil {
+		return Migration{}, err
+	}
 	old, oldErr := s.engine.Process(ctx, from)
 	current, currentErr := s.engine.Process(ctx, to)
 	if err := errors.Join(oldErr, currentErr); err != nil {
@@ -56,6 +59,9 @@ var errDryRun = errors.New("a dry run is not committed")
 // whole or not at all. A dry run does all the same work, and commits none of it.
 func (s *Service) Migrate(ctx context.Context, by org.Actor, m Migration, before engine.CaseID, dryRun bool) (result MigrationResult, err error) {
 	if err := by.RequireAdmin("migrate cases"); err != nil {
+		return result, err
+	}
+	if err := s.engine.NeedsEmbedded("migrating cases"); err != nil {
 		return result, err
 	}
 	filter := engine.CaseFilter{Specification: m.From, Statuses: engine.OpenStatuses, Before: before}

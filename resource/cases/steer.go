@@ -6,7 +6,6 @@ import (
 	"ketch/engine"
 	"ketch/internal/dom"
 	"ketch/internal/fault"
-	"ketch/resource"
 	"ketch/resource/org"
 )
 
@@ -29,7 +28,7 @@ func (s *Service) Cancel(ctx context.Context, by org.Actor, id engine.CaseID) er
 	if sight < Request {
 		return fault.Forbidden("only whoever launched a case, or someone who manages cases, may cancel it")
 	}
-	return s.engine.Command(ctx, id, resource.EngineActor(by), (*engine.Tx).Cancel)
+	return s.work.CancelCase(ctx, by, id)
 }
 
 // CaseEdited is the entry that precedes the values which an administrator set by hand.

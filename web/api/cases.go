@@ -55,6 +55,7 @@ type caseDetail struct {
 	XML        string     `json:"xml,omitzero"`
 	Items      []caseItem `json:"items" doc:"Its live work items"`
 	Composites []waiting  `json:"composites" doc:"The blocks, subflows and composite tasks that are running"`
+	Note       string     `json:"note,omitzero" doc:"What a remote engine does not tell, if the case runs in one"`
 }
 
 // waiting is a branch of a case that waits in a task.
@@ -88,7 +89,14 @@ func (s *server) getCase(c *call, in *caseRequest) (caseDetail, error) {
 	if err != nil {
 		return caseDetail{}, err
 	}
-	detail := caseDetail{caseSummary: caseSummaryOf(found.Summary), XML: in.xmlOf(document)}
+	detail := caseDetail{caseSummary: caseSummaryOf(found.Summary)}
+	if found.Remote {
+		detail.Note = "composites, and the data of a case that has ended, need the embedded engine"
+		if found.Status.Ended() {
+			document = nil
+		}
+	}
+	detail.XML = in.xmlOf(document)
 	detail.Items, detail.Composites = branchesOf(found)
 	if detail.Data, err = valuesOf(found.Model, document, found.Model.Root.Variables); detail.Data == nil {
 		detail.Data = values{}

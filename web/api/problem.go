@@ -59,6 +59,7 @@ var statuses = []struct {
 	{fault.ErrConflict, http.StatusConflict},
 	{fault.ErrInvalid, http.StatusUnprocessableEntity},
 	{fault.ErrLimit, http.StatusRequestEntityTooLarge},
+	{fault.ErrUnavailable, http.StatusServiceUnavailable},
 }
 
 // fail answers every error. Ketch's own failures are logged, and their text is not shown.

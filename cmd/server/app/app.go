@@ -17,6 +17,7 @@ import (
 	"ketch/resource/cases"
 	"ketch/resource/codelet"
 	"ketch/resource/org"
+	"ketch/resource/remote"
 	"ketch/resource/service"
 )
 
@@ -32,6 +33,10 @@ type Config struct {
 	NoChecker       bool
 	AllowedPrograms []string
 	Codelets        []codelet.Codelet
+	// Remote, if it has a URL, is the engine that runs the cases in place of the embedded one.
+	Remote remote.Options
+	// EngineOnly serves the engine's interfaces alone, for a resource service in another process.
+	EngineOnly bool
 
 	// Clock and PasswordCost are for tests.
 	Clock        clock.Clock
@@ -48,6 +53,7 @@ type App struct {
 	Work     *resource.Service
 	Cases    *cases.Service
 	Services *service.Service
+	Remote   *remote.Engine // nil with the embedded engine
 	Handler  http.Handler
 	// EndStreams ends live updates, which would otherwise hold up a shutdown.
 	EndStreams func()
@@ -66,6 +72,9 @@ func Open(ctx context.Context, config Config) (*App, error) {
 	if err != nil {
 		return nil, err
 	}
+	if err := remote.Claim(ctx, db, config.Remote.URL != ""); err != nil {
+		return nil, errors.Join(err, db.Close())
+	}
 	a := &App{DB: db, config: config}
 	a.wireServices()
 	if err := a.wireHandler(); err != nil {
@@ -78,6 +87,7 @@ func (a *App) wireServices() {
 	config, db, now := a.config, a.DB, a.config.Clock
 	a.Outbox = outbox.New(db, now)
 	config.Engine.Workday = func(day time.Time) bool { return a.Work.IsWorkday(day) }
+	config.Engine.Mirror = config.Remote.URL != ""
 	a.Engine = engine.New(db, now, a.Outbox, config.Engine)
 	a.Org = org.New(db, now)
 	a.Accounts = account.New(db, now, a.Org, account.Options{Demo: config.Demo, Cost: config.PasswordCost})
@@ -85,12 +95,15 @@ func (a *App) wireServices() {
 	codelets := codelet.Builtin(config.AllowedPrograms)
 	codelets.Add(config.Codelets...)
 	a.Work = resource.New(resource.Config{
-		DB: db, Clock: now, Outbox: a.Outbox, Engine: resource.Embedded{Engine: a.Engine}, Org: a.Org, Codelets: codelets, HasService: a.hasService,
+		DB: db, Clock: now, Outbox: a.Outbox, Engine: a.wireEngine(), Org: a.Org, Codelets: codelets, HasService: a.hasService,
 	})
 	a.Cases = cases.New(cases.Config{DB: db, Clock: now, Outbox: a.Outbox, Engine: a.Engine, Work: a.Work, Org: a.Org})
 	a.wireCustomServices(codelets)
 
-	a.background = append(a.background, a.Outbox.Run, a.Accounts.Run, a.Work.Run, a.Cases.Run)
+	a.background = append(a.background, a.Outbox.Run, a.Accounts.Run, a.Cases.Run)
+	if !config.EngineOnly {
+		a.background = append(a.background, a.Work.Run)
+	}
 	if !config.NoChecker {
 		a.background = append(a.background, a.Engine.RunChecker)
 	}
@@ -107,6 +120,8 @@ func (a *App) Prepare(ctx context.Context, adminPassword string) (link string, e
 		return "", a.seedDemo(ctx)
 	case token == "":
 		return "", nil
+	case a.config.EngineOnly:
+		return "", errors.New("the engine alone has no page on which to set a password, so its first start needs --admin-password")
 	}
 	return a.PasswordLink(token), nil
 }

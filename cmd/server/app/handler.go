@@ -30,6 +30,7 @@ func (a *App) wireHandler() error {
 	if a.config.Demo {
 		config.DemoPeople = demoPeople
 	}
+	a.mountRole(&config)
 	a.Handler = endingStreams(streams, web.New(config))
 	return nil
 }

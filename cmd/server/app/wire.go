@@ -21,6 +21,9 @@ func (a *App) wireCustomServices(codelets codelet.Registry) {
 
 // hasService is asked only once everything is wired.
 func (a *App) hasService(ctx context.Context, uri string) bool {
+	if a.Remote != nil {
+		return a.Remote.HasService(ctx, uri)
+	}
 	return a.Services.IsRegistered(ctx, uri)
 }
 

@@ -30,6 +30,7 @@ type listenFlags struct {
 type serveCommand struct {
 	listenFlags
 	storeFlags
+	remoteFlags
 	TLSCert       string `placeholder:"FILE" and:"tls" help:"Certificate, to serve HTTPS."`
 	TLSKey        string `placeholder:"FILE" and:"tls" help:"Its private key."`
 	AdminPassword string `placeholder:"TEXT" help:"Password of the first administrator, \"admin\". Without it, the first start prints a one-time link."`
@@ -55,7 +56,7 @@ func (c *serveCommand) Validate() error {
 	if c.Demo && (c.Database != "" || c.URL != "") {
 		return errors.New("--demo lets anyone sign in, so it goes with neither --database nor --url")
 	}
-	return nil
+	return c.validateRemote(c.Demo)
 }
 
 func (c *serveCommand) Run(env *environment) error {
@@ -113,6 +114,7 @@ func (c *serveCommand) config(env *environment, address string) app.Config {
 		AllowedPrograms: c.AllowCommand,
 		Codelets:        env.codelets,
 	}
+	c.configureRemote(&config)
 	if c.Demo {
 		config.Store = store.Location{Dir: filepath.Join(c.Data, "demo")}
 	}
