@@ -13,6 +13,10 @@
     if (target.matches("[data-submit-on-change]")) target.form.requestSubmit();
   });
 
+  document.addEventListener("toggle", ({ target, newState }) => {
+    if (newState === "open" && target.matches(".dialog")) target.querySelector("input:not([type=hidden]), select, textarea")?.focus();
+  }, { capture: true });
+
   // A double click posts once. A download leaves the page in place, so the form is freed after a while.
   addEventListener("submit", (event) => {
     const form = event.target;

@@ -52,7 +52,7 @@
         control(REVISION).value = answer;
         dirty ? remember() : (sessionStorage.removeItem(unsent), say("Draft saved"));
       } else {
-        say("", `Not saved. ${answer} Press Save to go on with what you typed.`);
+        say("", `Not saved. ${answer} What you typed is still here; press Save to see what you can do.`);
       }
     } catch {
       dirty = true;

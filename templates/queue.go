@@ -16,12 +16,11 @@ import (
 // Queue is a page of a queue, with all that surrounds it.
 type Queue struct {
 	resource.Page
-	Query     resource.QueueQuery
-	Tabs      []QueueTab
-	Processes []Option
-	Person    string // as it was typed into the filter
-	Refusal   string
-	Offers    Offers
+	Query   resource.QueueQuery
+	Tabs    []QueueTab
+	Person  string // as it was typed into the filter
+	Refusal string
+	Offers  Offers
 
 	Views  []resource.SavedView
 	Piles  []resource.PiledTask
@@ -97,6 +96,22 @@ func (q Queue) selectable() bool { return q.administered() || !q.ofOthers() }
 
 func (q Queue) filtered() bool {
 	return q.Query.Search != "" || q.Query.Process != "" || q.Query.Overdue || q.Query.MinPriority != 0 || q.Person != ""
+}
+
+// processes lists those of the rows, since a queue page may ask the engine nothing.
+func (q Queue) processes() []Option {
+	names := map[string]string{q.Query.Process: "The chosen one"}
+	for _, row := range q.Rows {
+		names[row.Identifier] = row.Process
+	}
+	options := []Option{{"", "All"}}
+	for identifier, name := range names {
+		if identifier != "" {
+			options = append(options, Option{identifier, name})
+		}
+	}
+	slices.SortFunc(options[1:], func(a, b Option) int { return strings.Compare(a.Label+a.Value, b.Label+b.Value) })
+	return options
 }
 
 // columns are the labels of the case data, if the rows are of one process and have few enough between them.

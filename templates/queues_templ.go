@@ -256,7 +256,7 @@ func (q Queue) filters() templ.Component {
 				return templ_7745c5c3_Err
 			}
 		}
-		templ_7745c5c3_Err = Select(Field{Name: "process", Label: "Process", Value: q.Query.Process, Extra: onChange}, append([]Option{{"", "All"}}, q.Processes...)).Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = Select(Field{Name: "process", Label: "Process", Value: q.Query.Process, Extra: onChange}, q.processes()).Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}

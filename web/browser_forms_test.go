@@ -81,9 +81,11 @@ func TestBrowserDraftsSurvive(t *testing.T) {
 	tab.Fill("User name", "morgan").Fill("Password", apptest.Password).Press("Sign in").Press("Continue")
 	wantValue(t, tab, "Remark", "typed while signed out")
 
+	tab.Has("Add a comment").Fill("Add a comment", "Sam knows the supplier").Press("Comment")
+
 	// A hand-over carries even what had not been saved yet.
 	tab.Fill("Remark", "over to you").Click("Hand over").Fill("To", "sam").Press("Hand over").Has("handed over to Sam Support")
-	tab.As(site.client("sam")).Go(item).Has("receipt.txt")
+	tab.As(site.client("sam")).Go(item).Has("receipt.txt", "Sam knows the supplier")
 	wantValue(t, tab, "Remark", "over to you")
 
 	site.Advance(2*time.Hour + time.Minute)
@@ -99,6 +101,7 @@ func TestBrowserTwoTabsDoNotOverwriteEachOther(t *testing.T) {
 	first.Fill("Remark", "from the first").Fill("Amount", "1").Has("saved from another window")
 	first.Reload().Has("nothing here was saved").Audit()
 	wantValue(t, first, "Remark", "from the first")
+	wantValue(t, first, "Amount", "1")
 	first.Fill("Amount", "2").Press("open the other version")
 	wantValue(t, first, "Remark", "from the second")
 

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"maps"
 	"net/http"
-	"net/url"
 	"strings"
 
 	"github.com/a-h/templ"
@@ -101,7 +100,7 @@ func (c *request) kept() *templates.Resend {
 			return nil
 		}
 	}
-	values := url.Values(maps.Clone(c.form()))
+	values := maps.Clone(c.form())
 	if c.signedIn() {
 		values.Del(templates.CSRFField) // the page brings the present one
 	}

@@ -8,6 +8,7 @@ import (
 	"ketch/engine/kernel"
 	"ketch/internal/fault"
 	"ketch/resource"
+	"ketch/resource/org"
 	"ketch/templates"
 )
 
@@ -17,6 +18,7 @@ func (s *server) routeItems() {
 	for name, op := range itemOperations {
 		s.post("/items/:id/"+name, participants, s.onItem(op.perform))
 	}
+	s.get("/items/:id/comments", participants, s.onItem(s.showItemComments))
 	s.post("/items/:id/annotate", participants, s.onItem(s.annotateItem))
 	s.post("/items/:id/secondary", administrators, s.onItem(s.setSecondary))
 	s.get("/items/:id/instance", participants, s.onItem(s.addInstance))
@@ -46,10 +48,7 @@ func (s *server) showItem(c *request, view *resource.ItemView) error {
 
 func (s *server) renderItem(c *request, status int, page templates.Item) (err error) {
 	page.Reader = c.actor.Participant
-	page.Comments, err = s.Cases.Comments(c.ctx, c.actor, page.ID.Case())
-	if page.SeesCase = err == nil; err != nil && !fault.IsRefusal(err) {
-		return err
-	}
+	page.SeesCase = page.Holder == c.actor.ID || c.actor.Can(org.ManageCases)
 	linkDocuments(c, page.Filled, page.ID)
 	if page.Why, err = s.Work.Explain(c.ctx, c.actor, page.ID, c.actor.ID); err != nil {
 		return s.showLost(c, page.ID, err)
@@ -101,6 +100,15 @@ func (s *server) showLost(c *request, key engine.Key, cause error) error {
 		return err
 	}
 	return c.renderStatus(http.StatusConflict, templates.LostPage(lost))
+}
+
+// showItemComments is fetched apart from the item's page, so that showing a form asks the engine nothing.
+func (s *server) showItemComments(c *request, view *resource.ItemView) error {
+	comments, err := s.Cases.Comments(c.ctx, c.actor, view.ID.Case())
+	if err != nil {
+		return err
+	}
+	return c.render(templates.CaseComments(view.ID.Case(), comments, templates.Typed{}, templates.ItemPath(view.ID)))
 }
 
 func (s *server) annotateItem(c *request, view *resource.ItemView) error {

@@ -2,6 +2,7 @@ package web
 
 import (
 	"errors"
+	"strings"
 
 	"ketch/engine"
 	"ketch/engine/kernel"
@@ -36,7 +37,7 @@ func (s *server) actOnMany(c *request) error {
 		}
 		results = append(results, s.actOnOne(c, op, key, to))
 	}
-	c.under = back
+	c.under, _, _ = strings.Cut(back, "?")
 	return c.render(templates.BulkPage(results, back))
 }
 

@@ -27,14 +27,14 @@ func (s *server) streamQueueChanges(c *request) error {
 	if len(queues) > mostQueuesWatched {
 		return noSuchPage(c)
 	}
-	for c.Request().Method == http.MethodGet {
-		if err := s.announceAndWait(c, queues); err != nil && !c.Response().Committed {
-			return err
-		} else if err != nil {
-			break // the browser connects again, and then learns why
-		}
+	var err error
+	for err == nil && c.Request().Method == http.MethodGet {
+		err = s.announceAndWait(c, queues)
 	}
-	return nil
+	if c.Response().Committed {
+		return nil // the browser connects again, and then learns why
+	}
+	return err
 }
 
 // announceAndWait watches before it announces, so that no change falls between the two.

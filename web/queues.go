@@ -3,7 +3,6 @@ package web
 import (
 	"cmp"
 	"slices"
-	"strings"
 
 	"ketch/resource"
 	"ketch/resource/cache"
@@ -74,8 +73,7 @@ func (s *server) queuePage(c *request, tabs []resource.QueueName) (page template
 	} else if err != nil {
 		return page, err
 	}
-	page.Processes, err = s.processChoices(c, page)
-	return page, err
+	return page, nil
 }
 
 func queueQuery(c *request, fallback resource.QueueName) resource.QueueQuery {
@@ -96,27 +94,6 @@ func queueQuery(c *request, fallback resource.QueueName) resource.QueueQuery {
 		q.MinPriority = cache.High
 	}
 	return q
-}
-
-// processChoices lists the processes that the reader knows of: those on the page and those they may launch.
-func (s *server) processChoices(c *request, page templates.Queue) ([]templates.Option, error) {
-	launchable, err := s.Work.Launchable(c.ctx, c.actor)
-	names := map[string]string{page.Query.Process: "The chosen process"}
-	for _, row := range page.Rows {
-		names[row.Identifier] = row.Process
-	}
-	for _, spec := range launchable {
-		names[spec.Identifier] = spec.Name
-	}
-	delete(names, "")
-	var choices []templates.Option
-	for identifier, name := range names {
-		choices = append(choices, templates.Option{Value: identifier, Label: name})
-	}
-	slices.SortFunc(choices, func(a, b templates.Option) int {
-		return cmp.Or(strings.Compare(a.Label, b.Label), strings.Compare(a.Value, b.Value))
-	})
-	return choices, err
 }
 
 func (s *server) showCompleted(c *request) error {

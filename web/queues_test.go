@@ -100,3 +100,15 @@ func TestRequestsAreFollowedAndWithdrawn(t *testing.T) {
 	erin.Get("/requests").Row("with Sam Support").Submit("Withdraw", nil).Row("Night train").Has("Cancelled").Lacks("Withdraw")
 	site.client("sam").Get("/queues").Has("all caught up")
 }
+
+func TestAQueueAndAFormAskTheEngineNothing(t *testing.T) {
+	site := newClaimSite(t)
+	erin, item := site.client("erin"), site.started("erin")
+	site.claim("Taxi")
+	erin.Get(item).OK()
+	for _, table := range []string{"specifications", "cases", "runs"} {
+		site.Must(site.DB.Exec(t.Context(), "ALTER TABLE "+table+" RENAME TO away_"+table))
+	}
+	erin.Get("/queues").OK().Has("Taxi")
+	erin.Get(item).OK().Has("Train to Leeds")
+}

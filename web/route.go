@@ -23,8 +23,8 @@ func (s *server) get(path string, a access, handle func(*request) error) *route 
 	return s.add(&route{method: http.MethodGet, path: path, access: a, handle: handle})
 }
 
-func (s *server) post(path string, a access, handle func(*request) error) *route {
-	return s.add(&route{method: http.MethodPost, path: path, access: a, handle: handle, limit: maxForm})
+func (s *server) post(path string, a access, handle func(*request) error) {
+	s.add(&route{method: http.MethodPost, path: path, access: a, handle: handle, limit: maxForm})
 }
 
 // upload is post for a form with files.

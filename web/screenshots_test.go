@@ -43,7 +43,7 @@ func TestScreenshots(t *testing.T) {
 	site.Must(site.Work.Offer(t.Context(), site.Admin, site.items(5)[0].ID, []org.ID{morgan.ID}, nil))
 
 	tab := site.tab("").Go("/login").Press("Morgan Manager").Window(1280, 520).Screenshot(file("queues"))
-	tab.Go(templates.ItemPath(laptops)).Screenshot(file("item"))
+	tab.Go(templates.ItemPath(laptops)).Has("Add a comment").Screenshot(file("item"))
 	tab.Go("/login").Press("Erin Employee").Go("/requests").Dark(true).Screenshot(file("requests")).Dark(false)
 	tab.Go("/login").Press("Administrator").Go("/admin/queues").Window(1280, 780).Click("Select Manager").Screenshot(file("admin-queues"))
 }
