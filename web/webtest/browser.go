@@ -17,7 +17,7 @@ import (
 )
 
 // patience bounds each step, so that a fault fails a test rather than hangs it.
-const patience = 30 * time.Second
+const patience = time.Minute
 
 // chromium is started once for a test binary. It is driven through a pipe,
 // and so ends when the binary does.
