@@ -66,7 +66,7 @@ func isWebAddress(address *url.URL) bool {
 	return (address.Scheme == "http" || address.Scheme == "https") && address.Host != ""
 }
 
-// Unregister removes a service with its account. Announcements that wait for it are dropped.
+// Unregister removes a service with its account. Its live items come to the work queues, and announcements that wait for it are dropped.
 func (s *Service) Unregister(ctx context.Context, by org.Actor, uri string) error {
 	all, err := s.Services(ctx, by)
 	if err != nil {
@@ -76,7 +76,10 @@ func (s *Service) Unregister(ctx context.Context, by org.Actor, uri string) erro
 	if r == nil {
 		return fault.NotFound("no service is registered at %s", uri)
 	}
-	return s.org.Remove(ctx, by, org.KindParticipant, r.ID)
+	if err := s.org.Remove(ctx, by, org.KindParticipant, r.ID); err != nil {
+		return err
+	}
+	return s.reclaim(context.WithoutCancel(ctx), by, uri)
 }
 
 // followOrganisation tidies up after removed accounts. A row that it misses does no harm, since a service counts only with its account.

@@ -115,7 +115,10 @@ func TestOnlyRegisteredServicesAreCalled(t *testing.T) {
 
 	register(c, "robot", stranger.URL).has("<success/>")
 	c.launch("")
+	c.launch("")
+	c.ok(ib, "checkout", "workItemID", "3:First")
 	c.ok(ia, "removeYAWLService", "serviceURI", stranger.URL)
+	c.ok(queues, "getAdminQueues").has("2:First", "3.1:First")
 	heard(t, s, stranger)
 	c.refused(ib, "connect", "userid", "robot", "password", account.Digest(apptest.Password))
 }
