@@ -75,14 +75,14 @@ type Assignment struct {
 }
 
 // Assignment returns an item whole, for a caller that shows it only to those who have a right to it.
-// One that has ended gives a *kernel.ClosedError.
-func (s *Service) Assignment(ctx context.Context, key engine.Key) (Assignment, error) {
+// One that has ended gives a *kernel.ClosedError with what the actor may know.
+func (s *Service) Assignment(ctx context.Context, by org.Actor, key engine.Key) (Assignment, error) {
 	item, err := s.caches.Items.Get(ctx, key)
 	if err != nil {
 		return Assignment{}, err
 	}
 	if item == nil {
-		return Assignment{}, s.engine.Command(ctx, key.Case(), engine.Actor{}, func(c Case) error { return whyGone(c, org.System, key) })
+		return Assignment{}, s.engine.Command(ctx, key.Case(), engine.Actor{}, func(c Case) error { return whyGone(c, by, key) })
 	}
 	spec, task, err := s.caches.Task(ctx, item.Key())
 	if err != nil {

@@ -74,7 +74,7 @@ func (s *Service) Claim(ctx context.Context, by org.Actor, topic string, limit i
 	}
 	var claimed []Job
 	for _, row := range rows {
-		switch assignment, err := s.work.Assignment(ctx, row.ItemID); {
+		switch assignment, err := s.work.Assignment(ctx, by, row.ItemID); {
 		case err == nil:
 			claimed = append(claimed, Job{assignment, row.Lease, until, row.Claims})
 		case !fault.IsRefusal(err): // a refusal says that it has just ended
@@ -109,7 +109,7 @@ func (s *Service) lease(ctx context.Context, topic string, limit int, until time
 
 // Held returns a job to whoever holds its lease. One that has run out is good until someone claims the job again.
 func (s *Service) Held(ctx context.Context, by org.Actor, key engine.Key, lease string) (resource.Assignment, error) {
-	assignment, err := s.work.Assignment(ctx, key)
+	assignment, err := s.work.Assignment(ctx, by, key)
 	if err == nil {
 		err = s.requireLease(ctx, by, key, lease)
 	}

@@ -142,3 +142,15 @@ func TestHiddenValuesStayHidden(t *testing.T) {
 	}
 	c.run(step{call: "GET /cases/1", want: `{"status": "completed", "data": {"note": "classified"}}`})
 }
+
+func TestAStrangerLearnsNothingOfAnEndedItem(t *testing.T) {
+	s := apptest.New(t)
+	s.AddPerson("sam")
+	c := newClient(t, s)
+	c.run(upload("1.0", resourcetest.Task{ID: "Dismissal"}), launch, step{call: "POST /executions/1-2/signal"})
+	for call, body := range map[string]string{"POST /items/1-2/complete": `{"data": {"note": "x"}}`, "POST /jobs/1-2/complete": `{"lease": "x"}`} {
+		if got := c.run(step{as: "sam", call: call, body: body, status: 409}).body; strings.Contains(got, "Dismissal") {
+			t.Errorf("%s names the task: %s", call, got)
+		}
+	}
+}

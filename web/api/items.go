@@ -143,7 +143,7 @@ func (s *server) outputOf(c *call, key engine.Key, sent sentData) (*dom.Node, er
 	if sent.absent() {
 		return nil, nil
 	}
-	a, err := s.Work.Assignment(c.ctx, key)
+	a, err := s.Work.Assignment(c.ctx, c.by, key)
 	if err != nil {
 		return nil, err
 	}
