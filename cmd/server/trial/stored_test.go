@@ -171,8 +171,8 @@ func finishStored(t *testing.T, s *apptest.Server) {
 		t.Errorf("the draft became %q", c.Data.Text())
 	}
 	s.Clock.Advance(30 * 24 * time.Hour)
-	if fired, err := s.Engine.CheckDeadlines(background); err != nil || len(fired) != 4 {
-		t.Errorf("%d deadlines fired, %v; want those of the first two cases and the ticket's two", len(fired), err)
+	if fired, err := s.Engine.CheckDeadlines(background); err != nil || len(fired) != 3 {
+		t.Errorf("%d deadlines fired, %v; want those of the first two cases and the ticket's that needs no acceptance", len(fired), err)
 	}
 	s.Must(s.Cases.SetVariables(background, s.Admin, ticket, []*dom.Node{dom.NewLeaf("solved", "true")}))
 	for _, id := range []engine.CaseID{1, 2, 4, 5, incident, ticket} {
