@@ -23,7 +23,7 @@ func (s *server) routeSignIn() {
 }
 
 func (s *server) signInForm(c *request) templates.SignIn {
-	form := templates.SignIn{User: c.field("user"), Next: c.field("next"), Kept: c.field("kept")}
+	form := templates.SignIn{User: c.field("user"), Next: c.field("next"), Kept: c.field("kept"), Others: s.otherWaysIn()}
 	if s.Accounts.Demo() {
 		form.Demo = s.DemoPeople
 	}
@@ -46,7 +46,7 @@ func (c *request) askToSignIn() error {
 		}
 		return c.redirect(templates.Query("/login", "next", next))
 	}
-	var form templates.SignIn
+	form := templates.SignIn{Others: c.server.otherWaysIn()}
 	if c.server.Accounts.Demo() {
 		form.Demo = c.server.DemoPeople
 	}
@@ -62,17 +62,16 @@ func (c *request) askToSignIn() error {
 
 func (s *server) signIn(c *request) error {
 	session, err := s.Accounts.SignIn(c.ctx, c.field("user"), c.form().Get("password"), c.RealIP())
-	return s.admit(c, session, err)
+	return s.admit(c, s.signInForm(c), session, err)
 }
 
 func (s *server) signInToDemo(c *request) error {
 	session, err := s.Accounts.DemoSignIn(c.ctx, c.field("user"))
-	return s.admit(c, session, err)
+	return s.admit(c, s.signInForm(c), session, err)
 }
 
 // admit takes someone who tried to sign in to where they were going, or back to the form.
-func (s *server) admit(c *request, session *account.Session, err error) error {
-	form := s.signInForm(c)
+func (s *server) admit(c *request, form templates.SignIn, session *account.Session, err error) error {
 	if err != nil {
 		status, problem := c.explain(err)
 		form.Refusal = problem.Reason

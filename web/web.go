@@ -17,9 +17,12 @@ import (
 	"ketch/resource"
 	"ketch/resource/account"
 	"ketch/resource/cases"
+	"ketch/resource/mail"
+	"ketch/resource/oidc"
 	"ketch/resource/org"
 	"ketch/resource/service"
 	"ketch/templates"
+	"ketch/web/metrics"
 )
 
 // Config is what the pages are served from.
@@ -29,6 +32,8 @@ type Config struct {
 	Work      *resource.Service
 	Cases     *cases.Service
 	Services  *service.Service
+	Mail      *mail.Service // nil without an SMTP server
+	OIDC      *oidc.Service // nil without a provider
 	Clock     clock.Clock
 	Log       *slog.Logger
 
@@ -83,6 +88,8 @@ func newServer(config Config) *server {
 	s.routeAdminQueues()
 	s.routeOrg()
 	s.routeAccount()
+	s.routeMail()
+	s.routeOIDC()
 	s.routeCases()
 	s.routeSpecifications()
 	s.routeMonitoring()
@@ -93,6 +100,7 @@ func newServer(config Config) *server {
 
 func (s *server) router() http.Handler {
 	e := echo.New()
+	e.Use(metrics.NameRoute)
 	e.IPExtractor = echo.ExtractIPDirect()
 	if s.BehindProxy {
 		e.IPExtractor = echo.ExtractIPFromXFFHeader()

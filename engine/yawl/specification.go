@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"slices"
+	"strings"
 
 	"ketch/engine/model"
 	"ketch/internal/dom"
@@ -75,7 +76,7 @@ func (r *specificationReader) declare(specification *dom.Node, at place) []*netR
 }
 
 func (r *specificationReader) readWork(element *dom.Node, at place) *model.Work {
-	return &model.Work{
+	work := &model.Work{
 		ID:                   idOf(element),
 		Name:                 cmp.Or(textOf(element, "name"), idOf(element)),
 		Signature:            r.readSignature(element, at),
@@ -84,6 +85,11 @@ func (r *specificationReader) readWork(element *dom.Node, at place) *model.Work 
 		Codelet:              textOf(element, "codelet"),
 		SkipsInputValidation: isTrue(element.Attr("skipOutboundSchemaValidation")),
 	}
+	// Ketch sends such mail itself, unless an administrator has registered a service at that address.
+	if strings.Contains(strings.ToLower(work.Service), "/mailservice") {
+		work.Automated, work.Codelet = true, "MailService"
+	}
+	return work
 }
 
 // chooseRoot returns the root net, or nil. Of several the last one counts, as in YAWL.

@@ -24,6 +24,7 @@ import (
 	"ketch/resource/org"
 	"ketch/resource/webhook"
 	"ketch/resource/worker"
+	"ketch/web/metrics"
 )
 
 // Path is where the API is mounted.
@@ -84,6 +85,7 @@ func New(config Config) http.Handler {
 
 func (s *server) router() http.Handler {
 	e := echo.New()
+	e.Use(metrics.NameRoute)
 	e.IPExtractor = echo.ExtractIPDirect()
 	if s.BehindProxy {
 		e.IPExtractor = echo.ExtractIPFromXFFHeader()

@@ -16,8 +16,11 @@ import (
 	"ketch/resource/account"
 	"ketch/resource/cases"
 	"ketch/resource/codelet"
+	"ketch/resource/mail"
+	"ketch/resource/oidc"
 	"ketch/resource/org"
 	"ketch/resource/remote"
+	"ketch/resource/retention"
 	"ketch/resource/service"
 )
 
@@ -37,6 +40,9 @@ type Config struct {
 	Remote remote.Options
 	// EngineOnly serves the engine's interfaces alone, for a resource service in another process.
 	EngineOnly bool
+	SMTP       *mail.Server
+	OIDC       oidc.Settings
+	Retention  retention.Settings
 
 	// Clock and PasswordCost are for tests.
 	Clock        clock.Clock
@@ -45,16 +51,18 @@ type Config struct {
 
 // App is one server.
 type App struct {
-	DB       *store.DB
-	Outbox   *outbox.Outbox
-	Engine   *engine.Engine
-	Org      *org.Directory
-	Accounts *account.Service
-	Work     *resource.Service
-	Cases    *cases.Service
-	Services *service.Service
-	Remote   *remote.Engine // nil with the embedded engine
-	Handler  http.Handler
+	DB        *store.DB
+	Outbox    *outbox.Outbox
+	Engine    *engine.Engine
+	Org       *org.Directory
+	Accounts  *account.Service
+	Work      *resource.Service
+	Cases     *cases.Service
+	Services  *service.Service
+	Remote    *remote.Engine // nil with the embedded engine
+	Mail      *mail.Service  // nil without an SMTP server
+	Retention *retention.Service
+	Handler   http.Handler
 	// EndStreams ends live updates, which would otherwise hold up a shutdown.
 	EndStreams func()
 
@@ -93,12 +101,15 @@ func (a *App) wireServices() {
 	a.Accounts = account.New(db, now, a.Org, account.Options{Demo: config.Demo, Cost: config.PasswordCost})
 
 	codelets := codelet.Builtin(config.AllowedPrograms)
+	a.addMailCodelets(codelets)
 	codelets.Add(config.Codelets...)
 	a.Work = resource.New(resource.Config{
 		DB: db, Clock: now, Outbox: a.Outbox, Engine: a.wireEngine(), Org: a.Org, Codelets: codelets, HasService: a.hasService,
 	})
 	a.Cases = cases.New(cases.Config{DB: db, Clock: now, Outbox: a.Outbox, Engine: a.Engine, Work: a.Work, Org: a.Org})
 	a.wireCustomServices(codelets)
+	a.Mail = a.wireMail()
+	a.wireRetention()
 
 	a.background = append(a.background, a.Outbox.Run, a.Accounts.Run, a.Cases.Run)
 	if !config.EngineOnly {

@@ -18,7 +18,7 @@ func (a *App) wireHandler() error {
 	streams, endStreams := context.WithCancel(context.Background())
 	a.EndStreams = endStreams
 	config := web.Config{
-		Directory: a.Org, Accounts: a.Accounts, Work: a.Work, Cases: a.Cases, Clock: a.config.Clock, Log: slog.Default(),
+		Directory: a.Org, Accounts: a.Accounts, Work: a.Work, Cases: a.Cases, Mail: a.Mail, Clock: a.config.Clock, Log: slog.Default(),
 		PublicURL: *public, BehindProxy: a.config.BehindProxy,
 		Mounts: map[string]http.Handler{
 			"/healthz": http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { fmt.Fprintln(w, "ok") }),
@@ -27,11 +27,14 @@ func (a *App) wireHandler() error {
 	}
 	a.wireAPI(&config)
 	a.wireYAWL(&config)
+	if err := a.wireOIDC(&config); err != nil {
+		return err
+	}
 	if a.config.Demo {
 		config.DemoPeople = demoPeople
 	}
 	a.mountRole(&config)
-	a.Handler = endingStreams(streams, web.New(config))
+	a.Handler = endingStreams(streams, a.measuredPages(config))
 	return nil
 }
 

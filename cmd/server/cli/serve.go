@@ -44,6 +44,10 @@ type serveCommand struct {
 
 	LogFormat string     `enum:"text,json" default:"text" help:"Log as text or json."`
 	LogLevel  slog.Level `default:"info" help:"The least level to log: debug, info, warn or error."`
+
+	mailFlags      `group:"Mail"`
+	oidcFlags      `group:"OpenID Connect"`
+	retentionFlags `group:"Retention"`
 }
 
 func (c *serveCommand) Validate() error {
@@ -70,6 +74,12 @@ func (c *serveCommand) Run(env *environment) error {
 		return fmt.Errorf("--demo lets anyone sign in, so it listens only on loopback, not on %s", c.Listen)
 	}
 	config := c.config(env, listener.Addr().String())
+	if config.SMTP, err = c.mailServer(); err != nil {
+		return err
+	}
+	if config.Retention, err = c.retentionSettings(); err != nil {
+		return err
+	}
 	release, err := config.Store.Claim(env.ctx, store.Serving)
 	if err != nil {
 		return err
@@ -113,6 +123,7 @@ func (c *serveCommand) config(env *environment, address string) app.Config {
 		NoChecker:       !c.Checker,
 		AllowedPrograms: c.AllowCommand,
 		Codelets:        env.codelets,
+		OIDC:            c.oidcSettings(),
 	}
 	c.configureRemote(&config)
 	if c.Demo {

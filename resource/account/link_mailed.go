@@ -1,0 +1,109 @@
+package account
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"golang.org/x/time/rate"
+
+	"ketch/internal/fault"
+	"ketch/internal/memo"
+	"ketch/internal/store"
+	"ketch/resource/org"
+)
+
+// Occasion is why a link is mailed.
+type Occasion string
+
+// An administrator invites. Anyone may say that a password is forgotten, so that link is short-lived and rationed.
+const (
+	Invited   Occasion = "invited"
+	Forgotten Occasion = "forgotten"
+)
+
+// ForgottenLinkLifetime is how long the link for a forgotten password can be used.
+const ForgottenLinkLifetime = time.Hour
+
+const (
+	mostForgottenLinks = 3 // that one person has at a time
+	mostEmailOwners    = 5
+)
+
+// DeliverLink makes a link and gives it to deliver; if that fails, the link
+// never works. Earlier links stay, so that a stranger's request spoils none.
+// Past the ration of links for a forgotten password, it does nothing.
+func (s *Service) DeliverLink(ctx context.Context, person *org.Participant, occasion Occasion, deliver func(Link) error) error {
+	lifetime := LinkLifetime
+	if occasion == Forgotten {
+		lifetime = ForgottenLinkLifetime
+		var live int
+		err := s.db.Read(ctx).Raw("SELECT count(*) FROM sessions WHERE participant_id = ? AND kind = ? AND name = ? AND expires > ?",
+			person.ID, kindLink, Forgotten, s.now()).Scan(&live).Error
+		if err != nil || live >= mostForgottenLinks {
+			return err
+		}
+	}
+	link := grant{Kind: kindLink, Name: string(occasion), Ends: store.At(s.clock.Now().Add(lifetime))}
+	session, err := s.open(ctx, &store.Batch{}, person, link, fault.Conflict("%s has just been removed", person.Name()))
+	if err != nil {
+		return err
+	}
+	if err := deliver(Link{person, session.Token, session.Ends}); err != nil {
+		return errors.Join(err, s.SignOut(ctx, session))
+	}
+	return nil
+}
+
+// Recoverable returns those who have a password and the given user name or email
+// address. Someone who signs in only through a provider cannot get round it by mail.
+func (s *Service) Recoverable(ctx context.Context, userOrEmail string) (ids []org.ID, err error) {
+	named, err := s.directory.Find(ctx, org.KindParticipant, userOrEmail)
+	if err != nil && !errors.Is(err, fault.ErrNotFound) {
+		return nil, err
+	}
+	owners, err := s.EmailOwners(ctx, userOrEmail)
+	if err != nil {
+		return nil, err
+	}
+	err = s.db.Read(ctx).Raw("SELECT participant_id FROM passwords WHERE participant_id IN ?", append(owners, named)).Scan(&ids).Error
+	return ids, err
+}
+
+// EmailOwners returns the first few people who have an email address, in any letter case.
+func (s *Service) EmailOwners(ctx context.Context, address string) (ids []org.ID, err error) {
+	err = s.db.Read(ctx).Raw("SELECT id FROM participants WHERE lower(email) = lower(?) AND email <> '' LIMIT ?", address, mostEmailOwners).Scan(&ids).Error
+	return ids, err
+}
+
+// Uninvited lists those who have an email address, and no password, provider or link to sign in with.
+func (s *Service) Uninvited(ctx context.Context, actor org.Actor) (ids []org.ID, err error) {
+	if err := actor.RequireAdmin("invite people"); err != nil {
+		return nil, err
+	}
+	err = s.db.Read(ctx).Raw(`SELECT id FROM participants p WHERE email <> ''
+		AND NOT EXISTS (SELECT 1 FROM passwords WHERE participant_id = p.id)
+		AND NOT EXISTS (SELECT 1 FROM identities WHERE participant_id = p.id)
+		AND NOT EXISTS (SELECT 1 FROM sessions WHERE participant_id = p.id AND kind = ? AND expires > ?)`, kindLink, s.now()).Scan(&ids).Error
+	return ids, err
+}
+
+// RequestLimit rations, for each network address, requests that anyone may make.
+type RequestLimit struct {
+	burst    int
+	interval time.Duration
+	limiters *memo.Cache[string, *rate.Limiter]
+}
+
+// NewRequestLimit allows a burst of requests, and then one for each interval.
+func NewRequestLimit(burst int, interval time.Duration) *RequestLimit {
+	return &RequestLimit{burst, interval, memo.New[string, *rate.Limiter](1 << 14)}
+}
+
+// Allow counts a request, and reports whether it is within the limit.
+func (l *RequestLimit) Allow(remoteAddr string, now time.Time) bool {
+	limiter, _ := l.limiters.Load(network(remoteAddr), func() (*rate.Limiter, error) {
+		return rate.NewLimiter(rate.Every(l.interval), l.burst), nil
+	})
+	return limiter.AllowN(now, 1)
+}

@@ -1,0 +1,89 @@
+package mail
+
+import (
+	"context"
+	"fmt"
+	"strings"
+	"time"
+
+	"ketch/engine"
+	"ketch/internal/outbox"
+	"ketch/resource"
+	"ketch/resource/cache"
+	"ketch/resource/org"
+)
+
+var wordings = map[Topic]struct{ subject, lead string }{
+	Offers:      {"Offered to you", "This work is offered to you."},
+	Allocations: {"Allocated to you", "This work is now yours."},
+	Reminders:   {"Reminder", "This work is still waiting."},
+	Escalations: {"Escalated to you", "This work is overdue, so it is now offered to you."},
+}
+
+// sendNotice says what is true now, and nothing if that is no longer news.
+func (s *Service) sendNotice(ctx context.Context, m outbox.Message, n notice) error {
+	person, err := s.reader(ctx, n)
+	if person == nil {
+		return err
+	}
+	if n.Topic == Outcomes {
+		return s.sendOutcome(ctx, person, engine.CaseID(m.CaseID))
+	}
+	item, err := s.work.Item(ctx, org.Actor{Participant: person}, engine.Key(m.ItemID))
+	if err != nil {
+		return unlessOutdated(err)
+	}
+	if !n.holds(item.Item) {
+		return nil
+	}
+	words := wordings[n.Topic]
+	subject := fmt.Sprintf("%s: %s (%s, case %d)", words.subject, item.TaskName, item.Process, m.CaseID)
+	return s.writeTo(ctx, person, subject, words.lead, describe(item.Row, person), "Open it: "+s.links.Item(item.ID), s.footer())
+}
+
+func (n notice) holds(item *resource.Item) bool {
+	if item.Status.Held() {
+		return item.Holder == n.To && (n.Topic == Allocations || n.Topic == Reminders)
+	}
+	return item.Status == cache.Offered && n.Topic != Allocations
+}
+
+// describe gives what the person's queue shows of an item.
+func describe(row resource.Row, reader *org.Participant) string {
+	lines := []string{"Task: " + row.TaskName, "Process: " + row.Process, "Case: " + row.ID.Case().String()}
+	if due := row.Due.Time(); !due.IsZero() {
+		lines = append(lines, "Due: "+localTime(due, reader))
+	}
+	for _, field := range row.Summary {
+		lines = append(lines, field.Label+": "+field.Value)
+	}
+	return strings.Join(lines, "\n")
+}
+
+// sendOutcome quotes the output named "outcome", if there is one, and leaves the rest of the result to the page.
+func (s *Service) sendOutcome(ctx context.Context, person *org.Participant, id engine.CaseID) error {
+	called, err := s.engine.History(ctx, id, engine.HistoryFilter{Kinds: []engine.EntryKind{engine.CaseCalledBy}}, 1)
+	if err != nil || len(called) > 0 { // a subflow is no request of theirs
+		return err
+	}
+	c, err := s.cases.Get(ctx, org.Actor{Participant: person}, id)
+	if err != nil {
+		return unlessOutdated(err)
+	}
+	result := string(c.Status)
+	if outcome := c.Outcome.Child("outcome"); outcome.TrimmedText() != "" && outcome.FirstElement() == nil {
+		result += ": " + oneLine(outcome.Text())
+	}
+	news := fmt.Sprintf("Your request %d (%s) is %s", id, c.Model.Name, result)
+	return s.writeTo(ctx, person, news, news, "See it: "+s.links.Case(id), s.footer())
+}
+
+func (s *Service) footer() string { return "Choose which mail you get: " + s.links.Preferences }
+
+func localTime(t time.Time, reader *org.Participant) string {
+	zone, err := time.LoadLocation(reader.TimeZone)
+	if err != nil || reader.TimeZone == "" {
+		zone = time.Local
+	}
+	return t.In(zone).Format("Mon 2 Jan 2006, 15:04 MST")
+}
