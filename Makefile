@@ -21,7 +21,8 @@ dist: build-deps
 	mkdir -p dist/$(DIST)
 	go build -trimpath -tags netgo,osusergo,sqlite_omit_load_extension -o dist/$(DIST)/ketch \
 		-ldflags '$(LDFLAGS) -s -w -linkmode external -extldflags "-static $(shell pkg-config --static --libs libxml-2.0) -lstdc++"' ./cmd/server
-	cp -r README.md CHANGELOG.md docs examples deploy dist/$(DIST)/
+	cp -r README.md CHANGELOG.md docs examples dist/$(DIST)/
+	install -D -m 644 deploy/ketch.service dist/$(DIST)/deploy/ketch.service
 	rm -f dist/$(DIST)/examples/*.go
 	tar -C dist -czf dist/$(DIST).tar.gz $(DIST)
 	rm -r dist/$(DIST)

@@ -104,7 +104,7 @@ func TestRemindersEscalationsAndOutcomes(t *testing.T) {
 			to.Policies = map[string]resource.Policy{"Review": {RemindAfter: "1 hour", RemindEvery: "1 hour", EscalateAfter: "150 minutes", EscalateTo: chiefs.ID, ExpireAfter: "5 hours"}}
 		}))
 		page := webtest.SignIn(t, s.URL, "bob", apptest.Password).Get("/account/mail")
-		if ticked := page.Values("Save"); !ticked.Has("reminders") || ticked.Has("offers") {
+		if ticked := page.Values("Save"); ticked.Get("reminders") == "" || ticked.Get("offers") != "" {
 			t.Errorf("the defaults are %v", ticked)
 		}
 		page.Submit("Save", url.Values{"reminders": nil}).OK()
