@@ -122,7 +122,7 @@ func TestAnAdministratorConnectsByHand(t *testing.T) {
 	browser = webtest.SignIn(t, s.URL, "admin", apptest.Password)
 	s.provider.QueueUser(&boss)
 	page := browser.Get(path).Follow("Connect").OK().Has("You can now sign in with Acme ID")
-	s.signIn(boss).OK().Has("Administration Queues")
+	s.signIn(boss).OK().Has("Administrator")
 	page.Submit("Disconnect", nil).OK().Has("no longer connected")
 	s.signIn(boss).Is(http.StatusForbidden)
 }

@@ -50,16 +50,22 @@ func (s *site) started(note string) engine.Key {
 	return item.ID
 }
 
+func (s *site) revision(key engine.Key) int {
+	item, err := s.Work.Item(s.t.Context(), s.Admin, key)
+	s.Must(err)
+	return item.Draft.Revision
+}
+
 func (s *site) completed(note string) engine.CaseID {
 	s.t.Helper()
 	key := s.started(note)
-	s.Must(s.Work.Complete(s.t.Context(), s.Admin, key, resourcetest.Note("Review", note), 0))
+	s.Must(s.Work.Complete(s.t.Context(), s.Admin, key, resourcetest.Note("Review", note), s.revision(key)))
 	return key.Case()
 }
 
 func (s *site) draft(key engine.Key, note string) {
 	s.t.Helper()
-	_, err := s.Work.SaveDraft(s.t.Context(), s.Admin, key, url.Values{"note": {note}}, 0)
+	_, err := s.Work.SaveDraft(s.t.Context(), s.Admin, key, url.Values{"note": {note}}, s.revision(key))
 	s.Must(err)
 }
 
