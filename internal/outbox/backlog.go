@@ -18,7 +18,7 @@ type Backlog struct {
 	Delay time.Duration
 }
 
-// Backlogs returns the backlog of each kind that has a handler.
+// Backlogs returns the backlog of each kind that has a handler. A message that is parked until a worker takes its item is none.
 func (o *Outbox) Backlogs(ctx context.Context) ([]Backlog, error) {
 	var backlogs []Backlog
 	now := o.clock.Now()
@@ -28,10 +28,10 @@ func (o *Outbox) Backlogs(ctx context.Context) ([]Backlog, error) {
 			Earliest        store.Time
 		}
 		err := o.db.Read(ctx).Raw(`SELECT
-			(SELECT count(*) FROM (SELECT 1 FROM outbox WHERE kind = @kind AND due < @never LIMIT @limit) m) AS waiting,
+			(SELECT count(*) FROM (SELECT 1 FROM outbox WHERE kind = @kind AND due < @parked LIMIT @limit) m) AS waiting,
 			(SELECT count(*) FROM (SELECT 1 FROM outbox WHERE kind = @kind AND due = @never LIMIT @limit) m) AS failed,
 			coalesce((SELECT due FROM outbox WHERE kind = @kind AND due > 1 AND due < @now ORDER BY due LIMIT 1), @now) AS earliest`, // a retry by hand is due at 1
-			map[string]any{"kind": kind, "never": store.Never, "limit": CountLimit, "now": store.At(now)}).Scan(&row).Error
+			map[string]any{"kind": kind, "never": store.Never, "parked": store.Never - 1, "limit": CountLimit, "now": store.At(now)}).Scan(&row).Error
 		if err != nil {
 			return nil, err
 		}

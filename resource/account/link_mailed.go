@@ -5,10 +5,7 @@ import (
 	"errors"
 	"time"
 
-	"golang.org/x/time/rate"
-
 	"ketch/internal/fault"
-	"ketch/internal/memo"
 	"ketch/internal/store"
 	"ketch/resource/org"
 )
@@ -86,24 +83,4 @@ func (s *Service) Uninvited(ctx context.Context, actor org.Actor) (ids []org.ID,
 		AND NOT EXISTS (SELECT 1 FROM identities WHERE participant_id = p.id)
 		AND NOT EXISTS (SELECT 1 FROM sessions WHERE participant_id = p.id AND kind = ? AND expires > ?)`, kindLink, s.now()).Scan(&ids).Error
 	return ids, err
-}
-
-// RequestLimit rations, for each network address, requests that anyone may make.
-type RequestLimit struct {
-	burst    int
-	interval time.Duration
-	limiters *memo.Cache[string, *rate.Limiter]
-}
-
-// NewRequestLimit allows a burst of requests, and then one for each interval.
-func NewRequestLimit(burst int, interval time.Duration) *RequestLimit {
-	return &RequestLimit{burst, interval, memo.New[string, *rate.Limiter](1 << 14)}
-}
-
-// Allow counts a request, and reports whether it is within the limit.
-func (l *RequestLimit) Allow(remoteAddr string, now time.Time) bool {
-	limiter, _ := l.limiters.Load(network(remoteAddr), func() (*rate.Limiter, error) {
-		return rate.NewLimiter(rate.Every(l.interval), l.burst), nil
-	})
-	return limiter.AllowN(now, 1)
 }

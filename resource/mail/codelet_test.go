@@ -139,6 +139,32 @@ func TestAServerThatHangsIsLeft(t *testing.T) {
 	}
 }
 
+func TestOnlyOneMailWaitsForAServerThatHangs(t *testing.T) {
+	office, arrived, release := newPostOffice(t), make(chan struct{}, 1), make(chan struct{})
+	server := newServer(t, mail.Settings{Address: office.Addr})
+	send := func(ctx context.Context) error { return run(ctx, server, "Mail", "to", "ann@example.org") }
+	late, cancel := context.WithTimeout(t.Context(), 0)
+	defer cancel()
+	if send(late) == nil {
+		t.Fatal("a mail was sent in no time")
+	}
+	office.screenWith(func(received) error {
+		arrived <- struct{}{}
+		<-release
+		return nil
+	})
+	probe := make(chan error)
+	go func() { probe <- send(t.Context()) }()
+	<-arrived
+	if err := send(t.Context()); err == nil || fault.IsRefusal(err) || !strings.Contains(err.Error(), "stopped answering") {
+		t.Errorf("the second mail gives %v", err)
+	}
+	close(release)
+	if err := errors.Join(<-probe, send(t.Context())); err != nil {
+		t.Errorf("once it answers again: %v", err)
+	}
+}
+
 func TestAFailedGreetingClosesTheConnection(t *testing.T) {
 	listener, closed := listen(t), make(chan error)
 	go func() {

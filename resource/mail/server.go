@@ -11,6 +11,7 @@ import (
 	netmail "net/mail"
 	"strconv"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	gomail "github.com/wneessen/go-mail"
@@ -51,6 +52,9 @@ type Server struct {
 	host        string
 	from        *netmail.Address
 	connections chan struct{}
+	// While the server hangs, one mail at a time waits for it. The others fail
+	// at once, or mail tasks would tie up the workers of every other codelet.
+	hangs, probing atomic.Bool
 }
 
 // NewServer checks the settings, and does not connect yet.
@@ -78,7 +82,7 @@ func NewServer(settings Settings) (*Server, error) {
 		return nil, fault.Invalid("the SMTP password is not sent to %s without TLS", host)
 	}
 	settings.Timeout = cmp.Or(settings.Timeout, sendTimeout)
-	return &Server{settings, host, from, make(chan struct{}, mostConnections)}, nil
+	return &Server{settings: settings, host: host, from: from, connections: make(chan struct{}, mostConnections)}, nil
 }
 
 // letter is one mail. It is always plain text, and always from the operator's address.
@@ -111,10 +115,17 @@ func oneLine(text string) string {
 
 // send returns a refusal if the server has turned this mail down for good.
 func (s *Server) send(ctx context.Context, l letter) error {
+	if s.hangs.Load() {
+		if !s.probing.CompareAndSwap(false, true) {
+			return fmt.Errorf("the mail server %s has stopped answering", s.settings.Address)
+		}
+		defer s.probing.Store(false)
+	}
 	ctx, cancel := context.WithTimeout(ctx, s.settings.Timeout)
 	defer cancel()
 	message := s.compose(l)
 	err := s.transmit(ctx, message)
+	s.hangs.Store(errors.Is(ctx.Err(), context.DeadlineExceeded))
 	rejection, _ := errors.AsType[*gomail.SendError](err)
 	switch {
 	case message.IsDelivered(): // whatever went wrong in parting, another attempt would send it twice

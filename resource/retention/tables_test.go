@@ -20,8 +20,8 @@ func TestEveryTableThatNamesACaseIsDealtWith(t *testing.T) {
 	if err != nil || len(naming) == 0 {
 		t.Fatal(naming, err)
 	}
-	// A case with a message stays, and the rows of the last two expire by themselves.
-	known := append([]string{"case_workers", "outbox", "form_tokens", "idempotency_keys"}, numberedTables...)
+	// A case with a message stays, and the rows of the last three expire by themselves.
+	known := append([]string{"case_workers", "outbox", "form_tokens", "idempotency_keys", "remote_intents"}, numberedTables...)
 	for _, table := range keyedTables {
 		known = append(known, table.name)
 	}
