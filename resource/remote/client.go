@@ -8,6 +8,7 @@ import (
 	"log/slog"
 	"net/http"
 	"net/url"
+	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -184,8 +185,12 @@ func (c *client) lose(ctx context.Context, what string, cause error) error {
 	return err
 }
 
+// documents is the part of a failure in which YAWL quotes a net's whole data, which its reader may have no right to.
+var documents = regexp.MustCompile(`(?s)XQuery \[.*Validation error message`)
+
 // reasonOf returns the words of a failure. YAWL does not always escape them.
 func reasonOf(failure string) string {
+	failure = documents.ReplaceAllString(failure, " ")
 	root, err := dom.Parse(failure)
 	if err != nil {
 		return strings.NewReplacer("<failure>", "", "</failure>", "", "<reason>", "", "</reason>", "").Replace(failure)
@@ -195,7 +200,7 @@ func reasonOf(failure string) string {
 		messages = append(messages, problem.Child("message").TrimmedText())
 	}
 	if messages == nil {
-		return root.TrimmedText()
+		return strings.Join(strings.Fields(root.Text()), " ")
 	}
 	return strings.Join(messages, "; ")
 }

@@ -167,6 +167,7 @@ func TestConformanceOrderFulfilmentCompletesAcrossTwoProcesses(t *testing.T) {
 	for _, entry := range history[:len(history)-1] {
 		inEngine[entry.Task]++
 	}
+	c.done["null_389"] = 1 // the task that Ketch does itself
 	if !maps.Equal(inEngine, c.done) || c.done["Produce_Shipment_Notice_401"] != 1 || c.done["Create_Acceptance_Certificate_814"] != 1 {
 		t.Errorf("the clerk completed %v\nthe engine has %v", c.done, inEngine)
 	}

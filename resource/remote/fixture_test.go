@@ -7,6 +7,7 @@ import (
 	"net/http/httptest"
 	"net/url"
 	"os"
+	"regexp"
 	"strings"
 	"sync"
 	"testing"
@@ -37,6 +38,7 @@ type line struct {
 	mu    sync.Mutex
 	cut   bool
 	calls map[string]int
+	edit  func(reply string) string
 	// after runs once, when the engine has carried out an action, and says whether the reply gets through.
 	after map[string]func() bool
 }
@@ -47,7 +49,7 @@ func (l *line) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	r.Body = io.NopCloser(bytes.NewReader(body))
 	action := form.Get("action")
 	l.mu.Lock()
-	cut, after := l.cut, l.after[action]
+	cut, after, edit := l.cut, l.after[action], l.edit
 	delete(l.after, action)
 	l.calls[action]++
 	l.mu.Unlock()
@@ -59,7 +61,14 @@ func (l *line) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	if after != nil && !after() {
 		panic(http.ErrAbortHandler)
 	}
-	_, _ = reply.Body.WriteTo(w)
+	_, _ = io.WriteString(w, edit(reply.Body.String()))
+}
+
+// rewrite changes the engine's replies from now on, to be like YAWL's.
+func (l *line) rewrite(pattern *regexp.Regexp, with string) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.edit = func(reply string) string { return pattern.ReplaceAllLiteralString(reply, with) }
 }
 
 func (l *line) setCut(cut bool) {
@@ -97,6 +106,7 @@ func newSite(t *testing.T, adjust ...func(*app.Config)) *site {
 func siteOn(t *testing.T, at store.Location, adjust ...func(*app.Config)) *site {
 	t.Helper()
 	l := &line{engine: apptest.New(t, func(c *app.Config) { c.EngineOnly = true }), calls: map[string]int{}, after: map[string]func() bool{}}
+	l.edit = strings.Clone
 	network := httptest.NewServer(l)
 	t.Cleanup(network.Close)
 	s := &site{line: l, t: t}

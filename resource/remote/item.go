@@ -17,10 +17,11 @@ import (
 // item is a live work item as the engine lists it. Its run lacks what only the mirror knows: its ids and its net.
 type item struct {
 	kernel.Run
-	caseID   engine.CaseID
-	spec     model.Key
-	taskName string
-	choice   string
+	caseID    engine.CaseID
+	spec      model.Key
+	taskName  string
+	choice    string
+	automated bool
 }
 
 var liveStatuses = map[yawlxml.Status]kernel.RunStatus{
@@ -42,12 +43,8 @@ func itemsOf(list *dom.Node) (items []item) {
 
 func itemOf(element *dom.Node) (it item, live bool) {
 	text := func(name string) string { return element.Child(name).TrimmedText() }
-	instant := func(name string) time.Time {
-		if ms, err := strconv.ParseInt(text(name), 10, 64); err == nil && ms > 0 {
-			return time.UnixMilli(ms).UTC()
-		}
-		return time.Time{}
-	}
+	instant := func(name string) time.Time { return instantOf(text(name)) }
+	it.automated = text("requiresmanualresourcing") == "false"
 	it.caseID, it.Number = splitCase(text("caseid"))
 	it.Task.Task, it.taskName, it.choice = text("taskid"), text("taskname"), text("deferredChoiceGroupID")
 	it.spec = keyOf(text("specidentifier"), text("specversion"), text("specuri"))
@@ -68,6 +65,13 @@ func itemOf(element *dom.Node) (it item, live bool) {
 		it.StartedAt = instant("startTimeMs")
 	}
 	return it, live && it.caseID != 0
+}
+
+func instantOf(millis string) time.Time {
+	if ms, err := strconv.ParseInt(millis, 10, 64); err == nil && ms > 0 {
+		return time.UnixMilli(ms).UTC()
+	}
+	return time.Time{}
 }
 
 // splitCase takes "7.1.2" apart into 7 and ".1.2". The case is 0 if it is not a plain number.
@@ -126,7 +130,14 @@ func pair(runs []*kernel.Run, items []item) (paired, gone []*kernel.Run) {
 }
 
 // updated returns a run with the item's facts, and whether they differ from its own.
-func (it item) updated(run kernel.Run) (_ *kernel.Run, changed bool) {
+// An automated item outlives its timer, and has no due time from then on.
+func (it item) updated(run kernel.Run, now time.Time) (_ *kernel.Run, changed bool) {
+	if it.Due.IsZero() { // YAWL lists none after a restart
+		it.Due = run.Due
+	}
+	if it.automated && !it.Due.After(now) {
+		it.Due = time.Time{}
+	}
 	changed = run.Number != it.Number || run.Status != it.Status || run.Suspended != it.Suspended ||
 		run.Input != it.Input || !run.StartedAt.Equal(it.StartedAt) || !run.Due.Equal(it.Due)
 	run.Number, run.Status, run.Suspended, run.Input, run.StartedAt, run.Due = it.Number, it.Status, it.Suspended, it.Input, it.StartedAt, it.Due
@@ -137,13 +148,13 @@ func (it item) updated(run kernel.Run) (_ *kernel.Run, changed bool) {
 }
 
 // agree reports whether the mirror of a case is up to date.
-func agree(runs []*kernel.Run, items []item) bool {
+func agree(runs []*kernel.Run, items []item, now time.Time) bool {
 	paired, gone := pair(runs, items)
 	for i, run := range paired {
 		if run == nil {
 			return false
 		}
-		if _, changed := items[i].updated(*run); changed {
+		if _, changed := items[i].updated(*run, now); changed {
 			return false
 		}
 	}

@@ -8,6 +8,7 @@ import (
 
 	"ketch/engine"
 	"ketch/engine/kernel"
+	"ketch/engine/model"
 	"ketch/internal/store"
 )
 
@@ -82,7 +83,6 @@ func (r *reading) compare(items []item, rumour kernel.CaseStatus) error {
 func (r *reading) emit(event kernel.Event) {
 	if event.Run != nil {
 		event.Net, event.Task = event.Run.Net, event.Run.Task
-		r.changes.Runs = append(r.changes.Runs, event.Run)
 	}
 	r.changes.Events = append(r.changes.Events, event)
 }
@@ -94,12 +94,19 @@ func (r *reading) nextID() kernel.ID {
 
 func (r *reading) update(before *kernel.Run, it item) {
 	r.choices[it.choice] = before.Choice
-	switch run, changed := it.updated(*before); {
-	case run.Status == kernel.Executing && before.Status != kernel.Executing:
+	run, changed := it.updated(*before, r.Now())
+	if !changed {
+		return
+	}
+	event := kernel.Event{Kind: kernel.ItemChanged, Run: run}
+	if run.Status == kernel.Executing && before.Status != kernel.Executing {
+		event.Kind = kernel.ItemStarted
 		r.fulfil(run.ID, start)
-		r.emit(kernel.Event{Kind: kernel.ItemStarted, Run: run})
-	case changed:
-		r.emit(kernel.Event{Kind: kernel.ItemChanged, Run: run})
+	}
+	r.changes.Runs = append(r.changes.Runs, run)
+	r.emit(event)
+	if !before.Due.IsZero() && run.Due.IsZero() {
+		r.emit(kernel.Event{Kind: kernel.DeadlineFired, Run: run, Timer: &kernel.Timer{Effect: model.Completes}})
 	}
 }
 
@@ -114,6 +121,13 @@ func (r *reading) add(it item) error {
 			return err
 		}
 	}
+	if len(task.Timers) > 0 && it.Due.IsZero() { // YAWL lists none after a restart, but tells when asked
+		expiry, err := r.remote.client.askText(r.Context(), interfaceB, "getWorkItemExpiryTime", "workItemID", engine.YAWLID(it.caseID, &it.Run))
+		if err != nil {
+			return err
+		}
+		it.Due = instantOf(expiry)
+	}
 	number := netNumber(&it.Run)
 	if r.nets[number] == 0 {
 		r.nets[number] = r.nextID()
@@ -121,7 +135,8 @@ func (r *reading) add(it item) error {
 			ID: r.nets[number], Net: task.Net.ID, Number: number, Status: kernel.NetRunning, StartedAt: r.Now(),
 		})
 	}
-	run, _ := it.updated(kernel.Run{ID: r.nextID(), Net: r.nets[number], Task: task.Ref(), EnabledAt: it.EnabledAt})
+	run, _ := it.updated(kernel.Run{ID: r.nextID(), Net: r.nets[number], Task: task.Ref(), EnabledAt: it.EnabledAt}, r.Now())
+	r.changes.Runs = append(r.changes.Runs, run)
 	if run.Status != kernel.Enabled {
 		r.emit(kernel.Event{Kind: kernel.ItemFired, Run: run})
 		return nil
@@ -154,6 +169,7 @@ func (r *reading) fate(run *kernel.Run) kernel.RunStatus {
 func (r *reading) close(before *kernel.Run, how kernel.RunStatus) {
 	run := *before
 	run.Status, run.ClosedAt, run.Input = how, r.Now(), ""
+	r.changes.Runs = append(r.changes.Runs, &run)
 	r.emit(kernel.Event{Kind: kernel.ItemClosed, Run: &run, Text: r.intents[run.ID].Output})
 	r.fulfil(run.ID, complete)
 	r.fulfil(run.ID, skip)

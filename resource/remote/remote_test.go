@@ -6,6 +6,7 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"net/url"
+	"regexp"
 	"strings"
 	"testing"
 	"time"
@@ -130,6 +131,17 @@ func TestOutputThatTheEngineWouldRefuseIsNotSent(t *testing.T) {
 	s.Must(s.Work.Complete(t.Context(), s.ann, write, resourcetest.Note("Write", "2"), resource.AnyRevision))
 }
 
+func TestARefusalQuotesNoCaseData(t *testing.T) {
+	s := newSite(t)
+	spec := s.Upload(writeThenRead)
+	s.rewrite(regexp.MustCompile("<response>1</response>"), "<response><failure><reason>Schema validation failed\nTask [A]\nXQuery [null] \n"+
+		"Document [<Net><salary>secret</salary></Net>]\nValidation error message [it is too long]</reason></failure></response>")
+	_, err := s.Work.Launch(t.Context(), s.Admin, spec, nil)
+	if want := "the engine refused: Schema validation failed Task [A] [it is too long]"; err == nil || err.Error() != want {
+		t.Errorf("got %v", err)
+	}
+}
+
 func TestTheEnginesTimerEndsAnItem(t *testing.T) {
 	s := newSite(t)
 	id := s.launch(resourcetest.Sequence("Timed", task{ID: "Write", Timer: "PT1H"}, task{ID: "Read"}))
@@ -141,6 +153,23 @@ func TestTheEnginesTimerEndsAnItem(t *testing.T) {
 	if closed, is := errors.AsType[*kernel.ClosedError](s.start(s.ann, write)); !is || closed.Won() != "deadline" {
 		t.Errorf("a late start got %v", closed)
 	}
+}
+
+func TestAnAutomatedTaskWaitsForItsTimer(t *testing.T) {
+	s := newSite(t)
+	id := s.launch(resourcetest.Sequence("Delay", task{ID: "Wait", Automated: true, Timer: "PT1H"}, task{ID: "Read"}))
+	s.rewrite(regexp.MustCompile(`<timerexpiry>\d+</timerexpiry>`), "") // as YAWL does when it restarts
+	second := launchOn(t, s.Server, 1)
+	s.resync(0, 0, 0)
+	s.Advance(59 * time.Minute)
+	s.want(id, "Wait automated")
+	s.want(second, "Wait automated")
+	s.Clock.Advance(time.Minute)
+	s.engine.Advance(time.Hour)
+	s.resync(0, 0, 2)
+	s.Settle()
+	s.want(id, "Read offered")
+	s.want(second, "Read offered")
 }
 
 func TestAnotherServicesTaskIsOnNoQueue(t *testing.T) {

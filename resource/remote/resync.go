@@ -152,7 +152,7 @@ func (e *Engine) suspects(ctx context.Context) ([]engine.CaseID, error) {
 		return nil, err
 	}
 	maps.DeleteFunc(cases, func(_ engine.CaseID, c *sides) bool {
-		return c.running == c.open && !c.intended && agree(c.runs, c.items)
+		return c.running == c.open && !c.intended && agree(c.runs, c.items, e.clock.Now())
 	})
 	return slices.Sorted(maps.Keys(cases)), nil
 }
