@@ -173,11 +173,17 @@ func ownersByCase(timers []dueTimer) map[CaseID][]Key {
 func (e *Engine) checkOwners(ctx context.Context, owners []Key) (fired []Deadline, failure error) {
 	for _, owner := range owners {
 		var events []kernel.Event
-		err := e.Command(ctx, owner.Case(), Actor{}, func(tx *Tx) error {
-			err := tx.checkTimers(owner)
-			events = tx.events
-			return err
-		})
+		step := func(command func(*kernel.Step) error) error {
+			return e.Command(ctx, owner.Case(), Actor{}, func(tx *Tx) error {
+				err := tx.step(command)
+				events = tx.events
+				return err
+			})
+		}
+		err := step(func(s *kernel.Step) error { return s.CheckTimers(owner.Local(), e.options.Reevaluate) })
+		if problem := err; fault.IsRefusal(problem) { // by the kernel, the listener or an observer
+			err = step(func(s *kernel.Step) error { return s.FailTimers(owner.Local(), problem.Error()) })
+		}
 		if err != nil {
 			failure = fmt.Errorf("check the deadlines of %s: %w", owner, err)
 			continue
@@ -189,12 +195,4 @@ func (e *Engine) checkOwners(ctx context.Context, owners []Key) (fired []Deadlin
 		}
 	}
 	return fired, failure
-}
-
-func (tx *Tx) checkTimers(owner Key) error {
-	err := tx.step(func(s *kernel.Step) error { return s.CheckTimers(owner.Local(), tx.engine.options.Reevaluate) })
-	if fault.IsRefusal(err) {
-		return tx.step(func(s *kernel.Step) error { return s.FailTimers(owner.Local(), err.Error()) })
-	}
-	return err
 }

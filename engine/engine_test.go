@@ -219,3 +219,19 @@ func TestKeysReadBack(t *testing.T) {
 		}
 	}
 }
+
+func TestADeadlineThatTheListenerRefusesIsAnIncident(t *testing.T) {
+	eachRig(t, func(t *testing.T, r rig) {
+		r.launch(r.upload(resourcetest.Task{ID: "A", Timer: "PT1H"}, resourcetest.Task{ID: "B"}))
+		r.Listen(func(tx *engine.Tx) error {
+			if slices.ContainsFunc(tx.Announcements(), func(e kernel.Event) bool { return e.Kind == kernel.ItemEnabled }) {
+				return fault.Conflict("B cannot be taken")
+			}
+			return nil
+		})
+		r.clock.Advance(time.Hour)
+		if failed, err := r.CheckDeadlines(t.Context()); err != nil || len(failed) != 1 || failed[0].Problem != "B cannot be taken" {
+			t.Errorf("the check gave %v, %v", failed, err)
+		}
+	})
+}

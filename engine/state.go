@@ -1,22 +1,18 @@
 package engine
 
-import (
-	"maps"
-
-	"ketch/engine/kernel"
-)
+import "ketch/engine/kernel"
 
 // cachedBytesPerCase bounds the cache. A larger case is read again, piece by piece, as commands need it.
 const cachedBytesPerCase = 64 << 10
 
 // caseState is the part of a case that has been read or written, as of its
-// version. A nil record is one known not to exist. Only the holder of the case's lock touches it.
+// version. Only the holder of the case's lock touches it.
 type caseState struct {
 	Case
-	nets      map[kernel.ID]*kernel.NetInstance
-	runs      map[kernel.ID]*kernel.Run
-	instances map[kernel.ID]*kernel.ActivityInstance
-	timers    map[kernel.ID]*kernel.Timer
+	nets      *records[kernel.NetInstance]
+	runs      *records[kernel.Run] // owned by their net instance
+	instances *records[kernel.ActivityInstance]
+	timers    *records[kernel.Timer]
 	variables map[kernel.ID]map[string]string
 	// read holds the lists that are here whole. Those of anything above storedID are, too.
 	read     map[list]bool
@@ -40,10 +36,10 @@ const (
 func newCaseState(c Case) *caseState {
 	return &caseState{
 		Case:      c,
-		nets:      map[kernel.ID]*kernel.NetInstance{},
-		runs:      map[kernel.ID]*kernel.Run{},
-		instances: map[kernel.ID]*kernel.ActivityInstance{},
-		timers:    map[kernel.ID]*kernel.Timer{},
+		nets:      newRecords[kernel.NetInstance](nil),
+		runs:      newRecords(func(run *kernel.Run) kernel.ID { return run.Net }),
+		instances: newRecords[kernel.ActivityInstance](nil),
+		timers:    newRecords(func(timer *kernel.Timer) kernel.ID { return timer.Owner }),
 		variables: map[kernel.ID]map[string]string{},
 		read:      map[list]bool{},
 		storedID:  c.LastID,
@@ -64,13 +60,13 @@ func (s *caseState) scope(id kernel.ID) map[string]string {
 func (s *caseState) apply(changes kernel.Changes) {
 	s.Status, s.LastID = changes.Case.Status, changes.Case.LastID
 	for _, net := range changes.Nets {
-		s.nets[net.ID] = net
+		s.nets.put(net.ID, net)
 	}
 	for _, run := range changes.Runs {
-		s.runs[run.ID] = run
+		s.runs.put(run.ID, run)
 	}
 	for _, instance := range changes.ActivityInstances {
-		s.instances[instance.ID] = instance
+		s.instances.put(instance.ID, instance)
 	}
 	for _, scope := range changes.DroppedScopes {
 		delete(s.variables, scope)
@@ -80,20 +76,20 @@ func (s *caseState) apply(changes kernel.Changes) {
 		s.scope(variable.Scope)[variable.Name] = variable.XML
 	}
 	for _, timer := range changes.Timers {
-		s.timers[timer.ID] = timer
+		s.timers.put(timer.ID, timer)
 	}
 	for _, id := range changes.DroppedTimers {
-		s.timers[id] = nil
+		s.timers.put(id, nil)
 	}
 }
 
 // trim forgets what is closed, once it is stored, and reports whether the rest is worth keeping.
 func (s *caseState) trim() bool {
-	maps.DeleteFunc(s.runs, func(_ kernel.ID, run *kernel.Run) bool { return run == nil || !run.Status.Live() })
-	maps.DeleteFunc(s.timers, func(_ kernel.ID, timer *kernel.Timer) bool { return timer == nil })
+	s.runs.forget(func(run *kernel.Run) bool { return run == nil || !run.Status.Live() })
+	s.timers.forget(func(timer *kernel.Timer) bool { return timer == nil })
 	const recordBytes = 256
-	size := recordBytes * (len(s.nets) + len(s.runs) + len(s.instances) + len(s.timers) + len(s.read))
-	for _, run := range s.runs {
+	size := recordBytes * (len(s.nets.byID) + len(s.runs.byID) + len(s.instances.byID) + len(s.timers.byID) + len(s.read))
+	for _, run := range s.runs.byID {
 		size += len(run.Input)
 	}
 	for _, scope := range s.variables {

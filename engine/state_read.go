@@ -5,7 +5,6 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
-	"slices"
 
 	"ketch/engine/kernel"
 	"ketch/internal/store"
@@ -25,55 +24,51 @@ type storedRecord struct {
 	State string
 }
 
+// DamagedError is a stored record that cannot be read. It concerns only its own case.
+type DamagedError struct {
+	Key Key
+	Err error
+}
+
+func (e *DamagedError) Error() string {
+	return fmt.Sprintf("the stored record %s is damaged: %v", e.Key, e.Err)
+}
+
+func (e *DamagedError) Unwrap() error { return e.Err }
+
 func decode[T any](row storedRecord) (*T, error) {
 	var record T
 	if err := json.Unmarshal([]byte(row.State), &record); err != nil {
-		return nil, fmt.Errorf("the stored record %s is damaged: %w", row.ID, err)
+		return nil, &DamagedError{row.ID, err}
 	}
 	return &record, nil
 }
 
 // load adds the records that a query finds to those known.
-func load[T any](r caseReader, known map[kernel.ID]*T, from string, args ...any) error {
+func load[T any](r caseReader, known *records[T], from string, args ...any) error {
 	var rows []storedRecord
 	if err := r.db.Read(r.ctx).Raw("SELECT id, state FROM "+from, args...).Scan(&rows).Error; err != nil {
 		return err
 	}
 	for _, row := range rows {
-		if _, ok := known[row.ID.Local()]; ok {
+		if _, ok := known.byID[row.ID.Local()]; ok {
 			continue
 		}
 		record, err := decode[T](row)
 		if err != nil {
 			return err
 		}
-		known[row.ID.Local()] = record
+		known.put(row.ID.Local(), record)
 	}
 	return nil
 }
 
-func one[T any](r caseReader, known map[kernel.ID]*T, table string, id kernel.ID) (*T, error) {
-	if record, ok := known[id]; ok || id > r.LastID {
+func one[T any](r caseReader, known *records[T], table string, id kernel.ID) (*T, error) {
+	if record, ok := known.byID[id]; ok || id > r.LastID {
 		return record, nil
 	}
 	err := load(r, known, table+" WHERE id = ?", r.ID.Key(id))
-	return known[id], err
-}
-
-// matching returns the known records that pass a test, in id order.
-func matching[T any](known map[kernel.ID]*T, test func(*T) bool) []*T {
-	var ids []kernel.ID
-	for id, record := range known {
-		if record != nil && test(record) {
-			ids = append(ids, id)
-		}
-	}
-	slices.Sort(ids)
-	records := make([]*T, len(ids))
-	for i, id := range ids {
-		records[i] = known[id]
-	}
-	return records
+	return known.byID[id], err
 }
 
 // once calls read unless the list is already here.
@@ -103,8 +98,8 @@ func (r caseReader) LiveRuns(net kernel.ID, task string) ([]*kernel.Run, error) 
 		}
 		return load(r, r.runs, "runs WHERE live AND net = ? AND task = ?", r.ID.Key(net), task)
 	})
-	return matching(r.runs, func(run *kernel.Run) bool {
-		return run.Status.Live() && run.Net == net && run.Task.Task == cmp.Or(task, run.Task.Task)
+	return matching(r.runs.byOwner[net], func(run *kernel.Run) bool {
+		return run.Status.Live() && run.Task.Task == cmp.Or(task, run.Task.Task)
 	}), err
 }
 
@@ -114,12 +109,12 @@ func (r caseReader) allLiveRuns() ([]*kernel.Run, error) {
 		first, last := r.ID.Keys()
 		err = r.once(list{of: liveRunsOf}, func() error { return load(r, r.runs, "runs WHERE live AND net BETWEEN ? AND ?", first, last) })
 	}
-	return matching(r.runs, func(run *kernel.Run) bool { return run.Status.Live() }), err
+	return matching(r.runs.byID, func(run *kernel.Run) bool { return run.Status.Live() }), err
 }
 
 func (r caseReader) Timers(owner kernel.ID) ([]*kernel.Timer, error) {
 	err := r.once(list{timersOf, owner, ""}, func() error { return load(r, r.timers, "timers WHERE owner = ?", r.ID.Key(owner)) })
-	return matching(r.timers, func(timer *kernel.Timer) bool { return timer.Owner == owner }), err
+	return matching(r.timers.byOwner[owner], func(*kernel.Timer) bool { return true }), err
 }
 
 func (r caseReader) Variables(scope kernel.ID) ([]kernel.Variable, error) {

@@ -69,6 +69,12 @@ func (*Outbox) DropItem(b *store.Batch, kind Kind, caseID, itemID int64) {
 	b.Exec("DELETE FROM outbox WHERE case_id = ? AND item_id = ? AND kind = ?", caseID, itemID, kind)
 }
 
+// Has reports whether a message is still to be handled.
+func (o *Outbox) Has(ctx context.Context, m Message) (has bool, err error) {
+	err = o.db.Read(ctx).Raw("SELECT EXISTS (SELECT 1 FROM outbox WHERE id = ?)", m.ID).Scan(&has).Error
+	return has, err
+}
+
 // HasItem reports whether a work item has a message of a kind, failed or not.
 func (o *Outbox) HasItem(ctx context.Context, kind Kind, caseID, itemID int64) (has bool, err error) {
 	err = o.db.Read(ctx).Raw("SELECT EXISTS (SELECT 1 FROM outbox WHERE case_id = ? AND item_id = ? AND kind = ?)", caseID, itemID, kind).Scan(&has).Error
@@ -82,7 +88,8 @@ func (o *Outbox) Failed(ctx context.Context, caseID int64, limit int) ([]Message
 		query = query.Where("case_id = ?", caseID)
 	}
 	var failed []Message
-	return failed, query.Limit(limit).Find(&failed).Error
+	err := query.Limit(limit).Find(&failed).Error
+	return failed, err
 }
 
 // Retry gives a failed message all its attempts again.
