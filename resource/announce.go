@@ -11,6 +11,7 @@ import (
 func (t *turn) followAnnouncements() error {
 	for events := t.c.Announcements(); len(events) > 0; events = t.c.Announcements() {
 		t.c.ActAs(engine.Actor{})
+		t.read.data = nil
 		if err := t.follow(events); err != nil {
 			return err
 		}
@@ -33,6 +34,9 @@ func (t *turn) follow(events []kernel.Event) error {
 				return err
 			}
 		}
+	}
+	if err := t.followWrites(events); err != nil {
+		return err
 	}
 	for _, event := range events {
 		if event.Run == nil || !event.Run.IsItem() || t.ended[t.caseID.Key(event.Run.ID)] {
@@ -61,6 +65,11 @@ func (t *turn) followEnd(run *kernel.Run, neverCached bool) error {
 		t.stopAutomated(j)
 	}
 	t.keepDraft(j, endCauses[run.Status])
+	if run.Status == kernel.Completed && j.Status != cache.Automated && j.Status != cache.External {
+		if err := t.followOutsideCompletion(j); err != nil {
+			return err
+		}
+	}
 	err = t.vacate(j)
 	t.changes[key].After = nil
 	return err
@@ -87,7 +96,9 @@ func (t *turn) followLive(event kernel.Event) error {
 			return err
 		}
 	}
-	t.refresh(j, run)
+	if err := t.refresh(j, run); err != nil {
+		return err
+	}
 	if event.Kind == kernel.DeadlineFired {
 		return t.followDeadline(j, event.Timer)
 	}
@@ -115,7 +126,12 @@ func (t *turn) add(run *kernel.Run) (*job, error) {
 		return nil, err
 	}
 	t.changes[item.ID] = &cache.Change{After: item}
+	t.noteChoice(item)
 	j.Status = t.firstStatus(j)
+	// Whatever its status, since an administrator can give any item to a person.
+	if err := t.separate(j); err != nil {
+		return nil, err
+	}
 	return j, t.summarise(j)
 }
 
@@ -143,16 +159,31 @@ func (t *turn) factsOf(run *kernel.Run) cache.Facts {
 	return cache.FactsOf(engine.Item{Key: t.caseID.Key(run.ID), Specification: t.spec.ID, Run: run})
 }
 
+const reasonStartedElsewhere = "another program started it"
+
 // refresh copies the engine's facts, and follows a change that was made there directly, as through Interface B.
-func (t *turn) refresh(j *job, run *kernel.Run) {
-	startedElsewhere := run.Status == kernel.Executing && j.EngineStatus != kernel.Executing
+func (t *turn) refresh(j *job, run *kernel.Run) error {
+	was, is := j.EngineStatus == kernel.Executing, run.Status == kernel.Executing
 	j.Facts = t.factsOf(run)
+	t.noteChoice(j.Item)
 	switch {
 	case j.Status == cache.Started || j.Status == cache.Suspended:
+		if !is {
+			t.releaseSecondary(j)
+		}
 		j.Status = heldStatus(j.Facts)
-	case startedElsewhere && j.Status != cache.Automated:
-		j.Status, j.Holder, j.Waiting, j.Reason = cache.External, "", false, "another program started it"
+	case is && !was && j.Status != cache.Automated && j.Status != cache.External:
+		if j.Status.Held() {
+			t.record(j, ItemTakenBack, j.Holder, reasonStartedElsewhere)
+		}
+		err := t.vacate(j)
+		j.Status, j.Holder, j.Waiting, j.Reason = cache.External, "", false, reasonStartedElsewhere
+		return err
+	case was && !is && j.Status == cache.External && j.Reason == reasonStartedElsewhere: // and has now given it up
+		j.Status, j.Reason = t.firstStatus(j), ""
+		return t.dispatch(j)
 	}
+	return nil
 }
 
 // heldStatus is the status of an item that its holder has started, as far as the engine agrees.

@@ -14,8 +14,15 @@ import (
 // and roles. If it was unoffered and its task allocates by itself, the allocator picks among them.
 func (s *Service) Offer(ctx context.Context, by org.Actor, key engine.Key, people, roles []org.ID) error {
 	return s.act(ctx, by, key, OpAssign, func(t *turn, j *job) error {
+		addressed, err := t.readdressed(j, &offer{named: people, rule: org.Rule{Roles: roles}})
+		if err != nil {
+			return err
+		}
+		if addressed == nil {
+			return fault.Invalid("the offer would reach nobody: choose people who are not away and not excluded by four-eyes")
+		}
 		wasUnoffered, why := j.Status == cache.Unoffered, by.Name()+" offered it"
-		if err := t.reoffer(j, &offer{named: people, rule: org.Rule{Roles: roles}}, why); err != nil || !wasUnoffered || !j.plan.SystemAllocates {
+		if err := t.reoffer(j, addressed, why); err != nil || !wasUnoffered || !j.plan.SystemAllocates {
 			return err
 		}
 		offerees, err := t.offerees(ctx, j.Item, t.c.Now())
@@ -26,18 +33,21 @@ func (s *Service) Offer(ctx context.Context, by org.Actor, key engine.Key, peopl
 	})
 }
 
-// reoffer replaces an item's offer, taking it from any holder. It refuses an offer that would reach nobody.
-func (t *turn) reoffer(j *job, o *offer, why string) error {
+// readdressed returns a copy of an item with another offer; nil if that would reach nobody.
+func (t *turn) readdressed(j *job, o *offer) (*Item, error) {
 	addressed := &job{new(*j.Item), j.task, j.plan}
 	addressed.Declined = nil
 	if err := t.address(addressed, o); err != nil {
-		return err
+		return nil, err
 	}
-	if stranded, err := t.reachesNobody(t.ctx, addressed.Item); err != nil {
-		return err
-	} else if stranded {
-		return fault.Invalid("the offer would reach nobody: choose people who are not away and not excluded by four-eyes")
+	if stranded, err := t.reachesNobody(t.ctx, addressed.Item); stranded || err != nil {
+		return nil, err
 	}
+	return addressed.Item, nil
+}
+
+// reoffer gives an item the offer of its readdressed copy, taking it from any holder.
+func (t *turn) reoffer(j *job, addressed *Item, why string) error {
 	if j.Status.Held() {
 		t.record(j, ItemTakenBack, j.Holder, why)
 	}

@@ -2,11 +2,10 @@ package resource
 
 import (
 	"context"
+	"net/url"
 
 	"ketch/engine"
-	"ketch/engine/model"
 	"ketch/internal/dom"
-	"ketch/internal/fault"
 	"ketch/resource/cache"
 	"ketch/resource/org"
 )
@@ -15,11 +14,20 @@ import (
 // else the input. Hidden values are always the input's, and a change to a
 // read-only one is refused. A revision other than AnyRevision must be the draft's.
 func (s *Service) Complete(ctx context.Context, by org.Actor, key engine.Key, output *dom.Node, revision int) error {
+	return s.complete(ctx, by, key, revision, func(t *turn, j *job) (*dom.Node, error) { return t.outputOf(j, output) })
+}
+
+// CompleteForm is Complete for what was typed into the item's form, given as the Draft of its sheet.
+func (s *Service) CompleteForm(ctx context.Context, by org.Actor, key engine.Key, typed url.Values, revision int) error {
+	return s.complete(ctx, by, key, revision, func(t *turn, j *job) (*dom.Node, error) { return t.typedOutput(j, typed) })
+}
+
+func (s *Service) complete(ctx context.Context, by org.Actor, key engine.Key, revision int, output func(*turn, *job) (*dom.Node, error)) error {
 	return s.act(ctx, by, key, OpComplete, func(t *turn, j *job) error {
 		if err := checkRevision(j, revision); err != nil {
 			return err
 		}
-		document, err := t.outputOf(j, output)
+		document, err := output(t, j)
 		if err != nil {
 			return err
 		}
@@ -49,50 +57,12 @@ func (t *turn) finish(j *job, skipped bool) error {
 		j.Draft = cache.Draft{Revision: j.Draft.Revision + 1}
 		return nil
 	}
-	if err := t.noteCompletion(j, skipped); err != nil {
-		return err
-	}
 	t.c.ActAs(engine.Actor{})
-	return t.separateOpenItems(j)
-}
-
-// outputOf turns what a person or their program sent into the document that the engine expects.
-func (t *turn) outputOf(j *job, sent *dom.Node) (*dom.Node, error) {
-	form, err := t.caches.Form(t.ctx, j.Key())
-	if err != nil {
-		return nil, err
+	done := Completion{Participant: j.Holder, Skipped: skipped}
+	if t.by.ID != j.Holder {
+		done.Substitute = t.by.ID
 	}
-	stored := cache.Draft{}
-	if sent == nil {
-		stored = j.Draft
-	}
-	source, err := t.sourceOf(t.ctx, j.Input, stored)
-	if err == nil && sent == nil {
-		sent, err = draftOutput(form, source)
-	}
-	if err != nil {
-		return nil, err
-	}
-	work := j.task.Work
-	for value := range sent.Elements() {
-		if name := value.Name.Local; !declares(work.Outputs, name) && !declares(work.Inputs, name) {
-			return nil, fault.Invalid("%s has no variable %s", j.task.Name, name)
-		}
-	}
-	return form.Enforce(source.Input, arrangeOutput(work, sent, source.Input), source.Now)
-}
-
-// arrangeOutput puts a task's outputs in order. One that must be there and was not sent keeps its input value.
-func arrangeOutput(work *model.Work, sent, input *dom.Node) *dom.Node {
-	output := dom.NewElement(work.DataRoot)
-	for _, variable := range work.Outputs {
-		value := sent.Child(variable.Name)
-		if value == nil && !variable.Optional && !variable.Flag {
-			value = input.Child(variable.Name)
-		}
-		output.Append(value.Clone())
-	}
-	return output
+	return t.noteCompletion(j, done)
 }
 
 // AddInstance adds an instance to the dynamic task of a started item, and allocates it to that item's holder.
@@ -109,7 +79,7 @@ func (s *Service) AddInstance(ctx context.Context, by org.Actor, key engine.Key,
 		if err != nil {
 			return err
 		}
-		sibling.Audience, sibling.Named, sibling.Separated = j.Audience, j.Named, j.Separated
+		sibling.Audience, sibling.Named = j.Audience, j.Named
 		if err := t.attachPolicy(sibling); err != nil {
 			return err
 		}

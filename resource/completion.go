@@ -26,22 +26,73 @@ type Completion struct {
 }
 
 // noteCompletion records who finished an item, before the items that follow it are distributed.
-func (t *turn) noteCompletion(j *job, skipped bool) error {
-	done := Completion{
-		ItemID: j.ID, SpecificationID: j.SpecificationID, TaskRef: j.TaskRef,
-		Participant: j.Holder, Skipped: skipped, CompletedAt: t.now(), Summary: j.Summary,
-	}
-	if t.by.ID != j.Holder {
-		done.Substitute = t.by.ID
-	}
+func (t *turn) noteCompletion(j *job, done Completion) error {
+	done.ItemID, done.SpecificationID, done.TaskRef, done.CompletedAt, done.Summary = j.ID, j.SpecificationID, j.TaskRef, t.now(), j.Summary
 	t.completed = append(t.completed, done)
-	if !skipped {
+	if !done.Skipped && j.Status.Held() {
 		t.trackCompletion(j)
 	}
 	// It is theirs no longer, so there is no draft to keep for them.
 	err := t.vacate(j)
 	j.Status, j.Holder = cache.External, ""
-	return err
+	if err != nil || done.Skipped {
+		return err
+	}
+	return t.followCompleter(j, done)
+}
+
+// followCompleter applies a completion to the items that were distributed before it.
+func (t *turn) followCompleter(j *job, done Completion) error {
+	tasks := slices.Concat(t.spec.Separations[j.Task], t.dependants().OfTask[j.Task])
+	if len(tasks) > 0 && j.task.Instances != nil {
+		// Only a person's first instance changes anything, and the case may have thousands of open items.
+		if again, err := t.completedBefore(done); again || err != nil {
+			return err
+		}
+	}
+	return t.forOpenItems(tasks, func(open *job) error {
+		if err := t.separateOpenItem(open); err != nil {
+			return err
+		}
+		return t.retryWaiting(open)
+	})
+}
+
+func (t *turn) completedBefore(done Completion) (found bool, err error) {
+	first, last := t.caseID.Keys()
+	// The concatenation keeps the planner on the case's range, and off all that the person ever did.
+	err = t.db.Read(t.ctx).Raw(`SELECT EXISTS (SELECT 1 FROM completions WHERE item_id BETWEEN ? AND ?
+		AND task = ? AND participant || '' = ? AND substitute = ? AND NOT skipped)`,
+		first, last, done.Task, done.Participant, done.Substitute).Scan(&found).Error
+	return found, err
+}
+
+// followOutsideCompletion counts a person's item that was completed in the engine, as by a signal:
+// for whoever had started it, or else for whoever gave the command. Four-eyes holds for that too.
+func (t *turn) followOutsideCompletion(j *job) error {
+	var actor org.ID
+	for _, entry := range slices.Backward(t.c.Entries()) {
+		if entry.Item == j.ID && entry.Kind == engine.ItemCompleted {
+			actor = org.ID(entry.Actor)
+			break
+		}
+	}
+	people, err := t.org.Participants(t.ctx, []org.ID{actor})
+	switch {
+	case err != nil:
+		return err
+	case len(people) > 0 && slices.Contains(j.Separated, actor):
+		return fourEyesRefusal(people[0], j)
+	case j.Status == cache.Started || j.Status == cache.Suspended:
+		return t.noteCompletion(j, Completion{Participant: j.Holder})
+	case len(people) > 0:
+		if err := t.vacate(j); err != nil {
+			return err
+		}
+		j.Status, j.Holder = cache.External, ""
+		return t.noteCompletion(j, Completion{Participant: actor})
+	}
+	return nil
 }
 
 func (t *turn) writeCompletions() {
@@ -61,7 +112,8 @@ func (s *Service) completionsOf(ctx context.Context, id engine.CaseID, task stri
 }
 
 func (t *turn) completions(task string) ([]Completion, error) {
-	done, err := t.completionsOf(t.ctx, t.caseID, task)
+	done, err := remember(&t.read.completions, task, func() ([]Completion, error) { return t.completionsOf(t.ctx, t.caseID, task) })
+	done = slices.Clip(done)
 	for _, now := range t.completed {
 		if now.Task == task && !now.Skipped {
 			done = append(done, now)

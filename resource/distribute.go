@@ -16,20 +16,20 @@ const (
 	reasonNobodyPresent = "everyone who could do it is away, gave it back, or is excluded by four-eyes"
 )
 
+const reasonPiled = "they piled this task"
+
 // distribute sends an item that nobody holds where its task's rules say.
 func (t *turn) distribute(j *job) error {
 	if err := t.separate(j); err != nil {
 		return err
 	}
-	if piler := t.arranged.piles[j.Key()]; piler != "" {
-		if started, err := t.startIfFree(j, piler, "they piled this task"); started || err != nil {
+	if j.plan.Unusable != "" {
+		return t.unoffer(j, j.plan.Unusable, false)
+	}
+	if !j.plan.SystemOffers {
+		if started, err := t.startIfFree(j, t.arranged.piles[j.Key()], reasonPiled); started || err != nil {
 			return err
 		}
-	}
-	switch {
-	case j.plan.Unusable != "":
-		return t.unoffer(j, j.plan.Unusable, false)
-	case !j.plan.SystemOffers:
 		return t.unoffer(j, "the task leaves the offer to an administrator", false)
 	}
 	o, err := t.offerFor(j)
@@ -47,32 +47,40 @@ func (t *turn) distribute(j *job) error {
 		reason, err := t.whyNobody(j, o)
 		return cmp.Or(err, t.unoffer(j, reason, true))
 	}
-	if claimed, err := t.giveToCaseOwner(j); claimed || err != nil {
+	if claimed, err := t.giveByArrangement(j); claimed || err != nil {
 		return err
 	}
 	return t.offerOrAllocate(j, offerees, o.why)
 }
 
-// giveToCaseOwner gives an item to whoever chained or keeps its case, if the offer reaches them.
-func (t *turn) giveToCaseOwner(j *job) (bool, error) {
-	if chainer := t.arranged.chains[t.caseID]; chainer != "" {
-		if addressed, err := t.addresses(t.ctx, j.Item, chainer, t.c.Now()); err != nil {
-			return false, err
-		} else if addressed {
-			return t.startIfFree(j, chainer, "they chained this case")
+// giveByArrangement gives an item to whoever piled its task, or chained or keeps its case, if the offer reaches them.
+func (t *turn) giveByArrangement(j *job) (bool, error) {
+	for _, claim := range []struct {
+		person org.ID
+		why    string
+	}{{t.arranged.piles[j.Key()], reasonPiled}, {t.arranged.chains[t.caseID], "they chained this case"}} {
+		if claim.person == "" {
+			continue
+		}
+		given, err := t.addresses(t.ctx, j.Item, claim.person, t.c.Now())
+		if given {
+			given, err = t.startIfFree(j, claim.person, claim.why)
+		}
+		if given || err != nil {
+			return given, err
 		}
 	}
 	return t.giveToKeeper(j)
 }
 
-func (t *turn) offerOrAllocate(j *job, offerees iter.Seq[org.ID], why string) error {
-	rival, err := t.choiceHolder(j)
-	if err != nil {
-		return err
-	}
-	people := []org.ID(nil)
+func (t *turn) offerOrAllocate(j *job, offerees iter.Seq[org.ID], why string) (err error) {
+	var people []org.ID
+	var rival org.ID
 	if j.plan.SystemAllocates {
 		people = slices.Collect(offerees)
+		if rival, err = t.choiceHolder(j); err != nil {
+			return err
+		}
 	}
 	if rival != "" { // only whoever holds one alternative of a choice may be given another
 		people = slices.DeleteFunc(people, func(person org.ID) bool { return person != rival })
@@ -116,6 +124,9 @@ func (t *turn) startIfFree(j *job, person org.ID, why string) (bool, error) {
 }
 
 func (t *turn) isFree(j *job, person org.ID) (bool, error) {
+	if person == "" || person == t.giver {
+		return false, nil
+	}
 	away, err := t.org.Unavailable(t.ctx, t.c.Now())
 	if err != nil || away(person) || j.Excludes(person) {
 		return false, err

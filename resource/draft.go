@@ -6,12 +6,9 @@ import (
 	"net/url"
 
 	"ketch/engine"
-	"ketch/engine/kernel"
 	"ketch/engine/model"
-	"ketch/forms"
 	"ketch/internal/dom"
 	"ketch/internal/fault"
-	"ketch/internal/store"
 	"ketch/resource/cache"
 	"ketch/resource/org"
 )
@@ -51,7 +48,7 @@ func (s *Service) SaveDraft(ctx context.Context, by org.Actor, key engine.Key, t
 		saved = j.Draft.Revision
 		return nil
 	})
-	if _, stale := errors.AsType[*StaleDraftError](err); fault.IsRefusal(err) && !stale {
+	if _, stale := errors.AsType[*StaleDraftError](err); fault.IsRefusal(err) && !stale && encoded != "" {
 		const keep = "UPDATE kept_drafts SET draft_form = ? WHERE item_id = ? AND participant = ?"
 		if keepErr := s.db.Exec(ctx, keep, encoded, key, by.ID); keepErr != nil {
 			return 0, keepErr
@@ -88,80 +85,4 @@ func withDefaults(work *model.Work, output *dom.Node) *dom.Node {
 		filled.Append(value.Clone())
 	}
 	return filled
-}
-
-// keepDraft keeps what the holder of a started item had typed, as they lose it. The row is written
-// even if they had saved nothing, since it is what lets the save that is on its way be kept.
-func (t *turn) keepDraft(j *job, cause string) {
-	if j.Status != cache.Started && j.Status != cache.Suspended {
-		return
-	}
-	owners := []org.ID{j.Holder}
-	// Their substitute may be the one who was typing. Failing to find out loses only that copy.
-	if substitute, _ := t.org.SubstituteFor(t.ctx, j.Holder, t.c.Now()); substitute != "" && !j.Excludes(substitute) {
-		owners = append(owners, substitute)
-	}
-	var rows []store.Row
-	for _, owner := range owners {
-		rows = append(rows, store.Row{j.ID, owner, j.SpecificationID, j.Net, j.Task, cause, t.now(), j.Draft.Form, j.Draft.XML, j.Input})
-	}
-	t.c.Batch().Upsert("kept_drafts (item_id, participant, specification_id, net, task, cause, lost_at, draft_form, draft_xml, input)", rows,
-		`ON CONFLICT (item_id, participant) DO UPDATE SET cause = excluded.cause, lost_at = excluded.lost_at,
-		draft_form = excluded.draft_form, draft_xml = excluded.draft_xml, input = excluded.input`)
-}
-
-// KeptDraft is what a person had typed into an item when it ended or was taken from them.
-type KeptDraft struct {
-	ItemID          engine.Key
-	SpecificationID engine.SpecID
-	model.TaskRef
-	Cause     string // such as "a deadline ended it"
-	LostAt    store.Time
-	DraftForm string
-	DraftXML  string `gorm:"column:draft_xml"`
-	Input     string
-
-	Process, TaskName string       `gorm:"-"`
-	Sheet             *forms.Sheet `gorm:"-"` // only from KeptDraft
-}
-
-var endCauses = map[kernel.RunStatus]string{
-	kernel.Expired:   "a deadline ended it",
-	kernel.Completed: "another program completed it",
-	kernel.Skipped:   "another program skipped it",
-	kernel.Cancelled: "it was cancelled",
-}
-
-// KeptDraft returns what the actor had typed into an item that they have lost.
-func (s *Service) KeptDraft(ctx context.Context, by org.Actor, key engine.Key) (*KeptDraft, error) {
-	var kept KeptDraft
-	if err := s.db.Read(ctx).Limit(1).Find(&kept, "item_id = ? AND participant = ?", key, by.ID).Error; err != nil {
-		return nil, err
-	}
-	if kept.ItemID == 0 {
-		return nil, fault.NotFound("nothing of yours was kept from work item %s", key)
-	}
-	task := cache.TaskKey{Specification: kept.SpecificationID, TaskRef: kept.TaskRef}
-	kept.Process, kept.TaskName = s.names(ctx, task)
-	form, err := s.caches.Form(ctx, task)
-	if err != nil {
-		return nil, err
-	}
-	source, err := s.sourceOf(ctx, kept.Input, cache.Draft{Form: kept.DraftForm, XML: kept.DraftXML})
-	if err != nil {
-		return nil, err
-	}
-	kept.Sheet, err = form.Open(source)
-	kept.Input, kept.DraftXML = "", "" // they may hold hidden values, which the sheet does not show
-	return &kept, err
-}
-
-// KeptDrafts lists the latest items that the actor lost after typing something.
-func (s *Service) KeptDrafts(ctx context.Context, by org.Actor, limit int) (kept []KeptDraft, err error) {
-	err = s.db.Read(ctx).Omit("draft_form", "draft_xml", "input").Where("participant = ? AND (draft_form <> '' OR draft_xml <> '')", by.ID).
-		Order("lost_at DESC").Limit(pageSize(limit)).Find(&kept).Error
-	for i := range kept {
-		kept[i].Process, kept[i].TaskName = s.names(ctx, cache.TaskKey{Specification: kept[i].SpecificationID, TaskRef: kept[i].TaskRef})
-	}
-	return kept, err
 }

@@ -12,7 +12,7 @@ import (
 func (t *turn) separate(j *job) error {
 	for _, task := range j.plan.SeparateFrom {
 		if task == distribute.Launcher {
-			j.Separated = j.Separated.With(org.ID(t.c.Case().LaunchedBy))
+			j.keepFrom(org.ID(t.c.Case().LaunchedBy))
 			continue
 		}
 		done, err := t.completions(task)
@@ -20,41 +20,26 @@ func (t *turn) separate(j *job) error {
 			return err
 		}
 		for _, completion := range done {
-			if j.Separated = j.Separated.With(completion.Participant); completion.Substitute != "" {
-				j.Separated = j.Separated.With(completion.Substitute)
-			}
+			j.keepFrom(completion.Participant)
+			j.keepFrom(completion.Substitute)
 		}
 	}
 	return nil
 }
 
-// separateOpenItems applies a completion to the items that were distributed before it.
-func (t *turn) separateOpenItems(done *job) error {
-	tasks := t.spec.Separations[done.Task]
-	if len(tasks) == 0 {
-		return nil
+// keepFrom also withdraws an offer by name, which would otherwise pass to the person's substitute.
+func (j *job) keepFrom(person org.ID) {
+	if person == "" {
+		return
 	}
-	stored, err := t.caches.Items.OfTasks(t.ctx, t.caseID, tasks)
-	if err != nil {
-		return err
+	j.Separated = j.Separated.With(person)
+	if i := slices.Index(j.Named, person); i >= 0 {
+		j.Named = slices.Concat(j.Named[:i], j.Named[i+1:])
 	}
-	open, err := t.jobs(stored, func(item *Item) bool { return slices.Contains(tasks, item.Task) })
-	if err != nil {
-		return err
-	}
-	for _, j := range open {
-		if err := t.separateOpenItem(j); err != nil {
-			return err
-		}
-	}
-	return nil
 }
 
+// separateOpenItem applies four-eyes anew to an item that has been distributed.
 func (t *turn) separateOpenItem(j *job) error {
-	// The completion may have ended it too.
-	if run, err := t.c.Run(j.ID); err != nil || !run.Status.Live() {
-		return err
-	}
 	if err := t.separate(j); err != nil {
 		return err
 	}

@@ -15,6 +15,7 @@ func (s *Service) Deallocate(ctx context.Context, by org.Actor, key engine.Key) 
 		if !j.plan.OffersAgain {
 			j.Declined = j.Declined.With(j.Holder)
 		}
+		t.giver = j.Holder
 		t.record(j, ItemDeallocated, j.Holder, "")
 		if err := t.releaseCase(j.Holder); err != nil {
 			return err
@@ -73,13 +74,17 @@ func (t *turn) mayPassTo(j *job, to org.ID) error {
 
 // transfer moves an item, with its draft, from whoever has it straight to another.
 // It is not given back in between, so deadlines that count from its acceptance run on.
-func (t *turn) transfer(j *job, to org.ID, kind engine.EntryKind, why string) error {
+func (t *turn) transfer(j *job, to org.ID, kind engine.EntryKind, why string) (err error) {
 	if j.Status == cache.Automated {
 		t.stopAutomated(j)
 	}
+	var alternatives []*job
 	if j.Holder != to {
 		t.keepDraft(j, why)
 		j.Draft.Revision++
+		if alternatives, err = t.freeChoice(j, why); err != nil {
+			return err
+		}
 	}
 	if err := t.vacate(j); err != nil {
 		return err
@@ -93,7 +98,13 @@ func (t *turn) transfer(j *job, to org.ID, kind engine.EntryKind, why string) er
 	if err := t.releaseCase(j.Holder); err != nil {
 		return err
 	}
-	return t.hand(j, to, kind, why)
+	err = t.hand(j, to, kind, why)
+	for _, other := range alternatives {
+		if err == nil {
+			err = t.distribute(other)
+		}
+	}
+	return err
 }
 
 // Suspend sets a started item aside. Its timers run on.

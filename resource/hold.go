@@ -28,6 +28,7 @@ func (t *turn) hand(j *job, person org.ID, kind engine.EntryKind, why string) er
 	}
 	j.Status, j.Holder, j.AllocatedAt = cache.Allocated, person, t.now()
 	j.Waiting, j.Reason, j.Problem = false, why, ""
+	t.loadChanges[person]++
 	t.record(j, kind, person, why)
 	t.trackAllocation(j)
 	return t.claimCase(person)
@@ -48,53 +49,16 @@ func (t *turn) mayHold(j *job, id org.ID) error {
 	return fault.Conflict("%s has taken another of the alternatives that %s is one of", t.nameOf(t.ctx, rival), j.task.Name)
 }
 
-// choiceHolder returns who holds another item of the same deferred choice, if anyone does.
-func (t *turn) choiceHolder(j *job) (org.ID, error) {
-	if j.Choice == 0 || j.EngineStatus != kernel.Enabled {
-		return "", nil
-	}
-	stored, err := t.caches.Items.OfChoice(t.ctx, j.Choice)
-	if err != nil {
-		return "", err
-	}
-	rivals, err := t.jobs(stored, func(other *Item) bool {
-		return other.Choice == j.Choice && other.ID != j.ID && other.Status == cache.Allocated && other.EngineStatus == kernel.Enabled
-	})
-	if len(rivals) == 0 {
-		return "", err
-	}
-	return rivals[0].Holder, err
-}
-
 // hasRoom refuses a person who holds as many items as their work limit allows.
 func (t *turn) hasRoom(id org.ID) error {
 	person, err := t.org.Participant(t.ctx, id)
 	if err != nil || person.WorkLimit == 0 {
 		return err
 	}
-	loads, err := t.loads([]org.ID{id})
-	if err == nil && loads[id] >= person.WorkLimit {
-		err = fault.Conflict("%s already holds %d items, which is their limit", person.Name(), loads[id])
+	if err = t.readLoads(id); err == nil && t.load(id) >= person.WorkLimit {
+		err = fault.Conflict("%s already holds %d items, which is their limit", person.Name(), t.load(id))
 	}
 	return err
-}
-
-// loads counts what people hold, as this turn leaves it.
-func (t *turn) loads(people []org.ID) (map[org.ID]int, error) {
-	loads, err := t.caches.Items.Loads(t.ctx, people)
-	if err != nil {
-		return nil, err
-	}
-	count := func(item *Item, n int) {
-		if item != nil && (item.Status == cache.Allocated || item.Status == cache.Started) {
-			loads[item.Holder] += n
-		}
-	}
-	for _, change := range t.changes {
-		count(change.Before, -1)
-		count(change.After, 1)
-	}
-	return loads, nil
 }
 
 // allocate hands an item over, and starts it if its task says so.
@@ -109,7 +73,7 @@ func (t *turn) allocate(j *job, person org.ID, why string) error {
 func (t *turn) startForHolder(j *job) error {
 	err := t.start(j)
 	if fault.IsRefusal(err) {
-		j.Problem = err.Error()
+		j.Problem = withoutValues(err).Error()
 		return nil
 	}
 	return err
@@ -180,6 +144,9 @@ func (t *turn) reread(j *job) error {
 func (t *turn) vacate(j *job) error {
 	if !j.Status.Held() {
 		return nil
+	}
+	if j.Status != cache.Suspended {
+		t.loadChanges[j.Holder]--
 	}
 	t.releaseSecondary(j)
 	holders, err := t.org.Participants(t.ctx, []org.ID{j.Holder})

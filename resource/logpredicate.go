@@ -23,7 +23,7 @@ func (t *turn) expandLogs() (failure error) {
 		if j == nil {
 			return err
 		}
-		entries[i].Text = placeholder.ReplaceAllStringFunc(entry.Text, func(match string) string {
+		entries[i].Text = distribute.Placeholder.ReplaceAllStringFunc(entry.Text, func(match string) string {
 			value, err := t.logValue(j, strings.ToLower(match[2:len(match)-1]))
 			failure = cmp.Or(failure, err)
 			return cmp.Or(value, match)

@@ -15,13 +15,7 @@ func (s *Service) FollowMigration(c Case, plan model.Migration) error {
 		if err := t.followAnnouncements(); err != nil {
 			return err
 		}
-		open, err := t.jobs(nil, func(*Item) bool { return true })
-		for _, j := range open {
-			if err == nil {
-				err = t.separateOpenItem(j)
-			}
-		}
-		return err
+		return t.forLiveJobs(nil, func(*Item) bool { return true }, t.separateOpenItem)
 	})
 }
 

@@ -162,10 +162,16 @@ func (s *Service) permitByPrivilege(ctx context.Context, by org.Actor, j *job, o
 	if err != nil {
 		return err
 	}
+	holder := by.Participant
+	if j.Holder != by.ID { // a substitute can do what the holder could
+		if holder, err = s.org.Participant(ctx, j.Holder); err != nil {
+			return err
+		}
+	}
 	grant, settings := j.plan.Privileges[m.privilege], arranged.settings[spec.Key.Identifier]
 	listed := slices.ContainsFunc(grant.Set, func(id org.ID) bool {
 		id = settings.performer("", id).ID
-		return id == by.ID || slices.Contains(by.Roles, id)
+		return id == holder.ID || slices.Contains(holder.Roles, id)
 	})
 	if listed == grant.All {
 		return fault.Forbidden("the task %s does not let you %s its work items", j.task.Name, m.verb)

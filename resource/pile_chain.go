@@ -39,6 +39,8 @@ func (s *Service) Unpile(ctx context.Context, by org.Actor, task cache.TaskKey) 
 	}
 	var b store.Batch
 	s.arrange(&b, "DELETE FROM piles WHERE specification_id = ? AND net = ? AND task = ?", task.Specification, task.Net, task.Task)
+	process, name := s.names(ctx, task)
+	s.org.Audit(&b, by, org.Act{Action: "ended the pile of", Subject: name, Detail: process})
 	return s.db.Commit(ctx, &b)
 }
 
@@ -121,6 +123,18 @@ func (s *Service) EndChains(ctx context.Context, by org.Actor) error {
 		err = cmp.Or(err, s.Unchain(ctx, by, id))
 	}
 	return err
+}
+
+// forgetPeople ends the piles and chains of people who have been removed, which would keep others from making their own.
+func (s *Service) forgetPeople(ctx context.Context, removed []org.ID) error {
+	if len(removed) == 0 {
+		return nil
+	}
+	var b store.Batch
+	store.ExecIn(&b, "DELETE FROM piles WHERE participant IN", removed)
+	store.ExecIn(&b, "DELETE FROM chains WHERE participant IN", removed)
+	b.After(func() { s.db.Signals.Publish(arrangementsTopic) })
+	return s.db.Commit(ctx, &b)
 }
 
 // forgetCase drops what was arranged for a case that has ended.

@@ -95,6 +95,8 @@ func (t *turn) followDeadline(j *job, timer *kernel.Timer) error {
 			t.queueAutomated(j)
 		}
 		return nil
+	case j.Status == cache.External: // offering it would have it done twice
+		return nil
 	case timer.Name == Escalation:
 		return t.escalate(j)
 	case timer.Effect == model.Notifies:
@@ -129,12 +131,16 @@ func (t *turn) escalate(j *job) error {
 		return err
 	}
 	j.Priority = max(j.Priority, cache.High)
-	draft := j.Draft
-	err := t.reoffer(j, o, "it was escalated because it was overdue")
-	if fault.IsRefusal(err) {
+	addressed, err := t.readdressed(j, o)
+	if err != nil {
+		return err
+	}
+	if addressed == nil {
 		t.record(j, ItemEscalated, "", "there was nobody to escalate it to, so it stays where it is")
 		return nil
 	}
+	draft := j.Draft
+	err = t.reoffer(j, addressed, "it was escalated because it was overdue")
 	j.Draft.Form, j.Draft.XML = draft.Form, draft.XML
 	t.record(j, ItemEscalated, "", "")
 	return err

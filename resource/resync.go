@@ -134,6 +134,9 @@ func (s *Service) resyncAll(ctx context.Context) error {
 // compare returns the cases of a range in which the cache seems wrong.
 func (s *Service) compare(ctx context.Context, first, last engine.CaseID) ([]engine.CaseID, error) {
 	live, liveErr := s.engine.LiveItems(ctx, first, last)
+	if damaged, ok := errors.AsType[*engine.DamagedError](liveErr); ok {
+		return s.compareAround(ctx, first, damaged.Key.Case(), last)
+	}
 	cached, cachedErr := s.caches.Items.OfCases(ctx, cache.Whole, first, last)
 	entries, entriesErr := s.caches.Items.EntriesOfCases(ctx, first, last)
 	if err := errors.Join(liveErr, cachedErr, entriesErr); err != nil {
@@ -157,6 +160,13 @@ func (s *Service) compare(ctx context.Context, first, last engine.CaseID) ([]eng
 		suspects[key.Case()] = true
 	}
 	return slices.Sorted(maps.Keys(suspects)), nil
+}
+
+// compareAround keeps a case that cannot be read from hiding the others. Its own repair reports it.
+func (s *Service) compareAround(ctx context.Context, first, damaged, last engine.CaseID) ([]engine.CaseID, error) {
+	before, beforeErr := s.compare(ctx, first, damaged-1)
+	after, afterErr := s.compare(ctx, damaged+1, last)
+	return slices.Concat(before, []engine.CaseID{damaged}, after), errors.Join(beforeErr, afterErr)
 }
 
 func (s *Service) repairCase(ctx context.Context, id engine.CaseID) (repairs []Repair, err error) {

@@ -95,12 +95,14 @@ func (s *Service) suspectQueues(ctx context.Context) (queues []cache.Queue, err 
 // followOrganisation puts a removed person's work back on offer. If it is cut short, a resync finishes it.
 func (s *Service) followOrganisation(ctx context.Context, change org.Change) {
 	ctx = context.WithoutCancel(ctx)
+	logFailure(ctx, "end the piles and chains of removed people", s.forgetPeople(ctx, change.Removed))
 	theirs := personQueues(change.Removed, personalStatuses[AllMyWork]...)
 	logFailure(ctx, "take back the work of removed people", s.reviewQueues(ctx, theirs, everyWaitingItem, math.MaxInt))
 	logFailure(ctx, "review waiting work", s.reviewSoon(ctx))
 }
 
 func (s *Service) reviewQueues(ctx context.Context, queues []cache.Queue, d depth, most int) (failure error) {
+	full := map[likeness]bool{}
 	for r := (cache.Range{Limit: reviewPage}); most > 0; most -= reviewPage {
 		positions, err := s.caches.Items.Positions(ctx, cache.Selection{Queues: queues}, r)
 		if err != nil {
@@ -112,7 +114,7 @@ func (s *Service) reviewQueues(ctx context.Context, queues []cache.Queue, d dept
 		}
 		// The oldest waiting item goes out first.
 		for _, position := range positions {
-			if err := s.reviewIfNeeded(ctx, itemWithKey(items, position.Item), d); err != nil {
+			if err := s.reviewIfNeeded(ctx, itemWithKey(items, position.Item), d, full); err != nil {
 				failure = err
 			}
 		}
@@ -133,8 +135,21 @@ func itemWithKey(items []*Item, key engine.Key) *Item {
 	return nil
 }
 
-func (s *Service) reviewIfNeeded(ctx context.Context, item *Item, d depth) error {
-	if item == nil {
+// likeness is shared by the items that a task with a fixed offer would give to the same people.
+type likeness struct {
+	cache.TaskKey
+	excluded string
+	choice   engine.Key
+}
+
+func likenessOf(item *Item) likeness {
+	return likeness{item.Key(), item.Separated.JSON() + item.Declined.JSON(), item.Choice}
+}
+
+// reviewIfNeeded passes over a backlog for which this review has found everyone full.
+// Whoever makes room meanwhile causes another review.
+func (s *Service) reviewIfNeeded(ctx context.Context, item *Item, d depth, full map[likeness]bool) error {
+	if item == nil || item.Reason == reasonNoRoom && full[likenessOf(item)] {
 		return nil
 	}
 	mayGoOut := item.Waiting && (d == everyWaitingItem || item.Reason == reasonNobodyPresent || item.Reason == reasonNoRoom)
@@ -146,10 +161,12 @@ func (s *Service) reviewIfNeeded(ctx context.Context, item *Item, d depth) error
 		if j == nil {
 			return err
 		}
-		if j.Status == cache.Unoffered && j.Waiting {
-			return t.distribute(j)
+		if j.Status != cache.Unoffered {
+			return t.redistributeIfStranded(j)
 		}
-		return t.redistributeIfStranded(j)
+		err = t.retryWaiting(j)
+		full[likenessOf(j.Item)] = j.Reason == reasonNoRoom && j.plan.IsFixed()
+		return err
 	})
 }
 

@@ -75,18 +75,13 @@ func (t *turn) freeResources(j *job, need distribute.Secondary) (pool []org.ID, 
 	if err != nil {
 		return nil, err
 	}
-	var holds []struct {
-		Resource org.ID
-		ItemID   engine.Key
-	}
-	err = t.db.Read(t.ctx).Table("secondary_holds").Find(&holds).Error
-	busy := map[org.ID]bool{}
-	for _, hold := range holds {
-		busy[hold.Resource] = !t.released[hold.ItemID]
+	if err := t.readSecondaryHolds(); err != nil {
+		return nil, err
 	}
 	return slices.DeleteFunc(slices.Clone(pool), func(id org.ID) bool {
-		return away(id) || busy[id] || t.taken[id] || id == j.Holder
-	}), err
+		item, busy := t.read.holds[id]
+		return busy && !t.released[item] || t.taken[id] || away(id) || id == j.Holder
+	}), nil
 }
 
 // takeSecondary relies on the table's key: of two cases that take one resource at once, one computes again.

@@ -14,15 +14,19 @@ import (
 	"ketch/engine/model"
 	"ketch/internal/clock"
 	"ketch/internal/fault"
+	"ketch/internal/memo"
 	"ketch/internal/outbox"
 	"ketch/internal/store"
 	"ketch/resource/cache"
 	"ketch/resource/codelet"
+	"ketch/resource/distribute"
 	"ketch/resource/org"
 )
 
 // housekeepingInterval is how soon the end of an absence, or of a version's last case, is noticed.
 const housekeepingInterval = time.Minute
+
+const versionsInMemory = 256
 
 // Item is a live work item.
 type Item = cache.Item
@@ -52,6 +56,7 @@ type Service struct {
 
 	caches       *cache.Caches
 	arrangements *arrangementCache
+	dependantsOf *memo.Cache[engine.SpecID, *distribute.Dependants]
 	running      runningCodelets
 	resyncs      resyncState
 }
@@ -63,6 +68,7 @@ func New(config Config) *Service {
 		codelets: config.Codelets, hasService: config.HasService,
 		caches:       cache.New(config.DB, config.Engine),
 		arrangements: newArrangementCache(config.DB),
+		dependantsOf: memo.New[engine.SpecID, *distribute.Dependants](versionsInMemory),
 	}
 	s.engine.Listen(func(c Case) error { return s.inTurn(c, org.Actor{}, func(*turn) error { return nil }) })
 	s.org.OnChange(s.followOrganisation)

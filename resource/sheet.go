@@ -27,21 +27,6 @@ func (s *Service) sourceOf(ctx context.Context, input string, draft cache.Draft)
 	return source, err
 }
 
-// draftOutput is the output that an item's draft amounts to; with no draft, its input.
-func draftOutput(form *forms.Form, source forms.Source) (*dom.Node, error) {
-	switch {
-	case len(source.Typed) > 0:
-		sheet, err := form.Open(source)
-		if err != nil {
-			return nil, err
-		}
-		return sheet.Output()
-	case source.Saved != nil:
-		return source.Saved, nil
-	}
-	return source.Input, nil
-}
-
 // parseStored reads XML that Ketch wrote; nil for none.
 func parseStored(xml string) (*dom.Node, error) {
 	if xml == "" {

@@ -24,7 +24,7 @@ func (t *turn) summarise(j *job) (err error) {
 	var data *dom.Node
 	priority := t.priorityVariable()
 	if len(t.settings.Columns) > 0 || priority != "" {
-		if data, err = t.c.Data(t.caseID.Key(kernel.Root)); err != nil {
+		if data, err = t.data(t.caseID.Key(kernel.Root)); err != nil {
 			return err
 		}
 	}

@@ -26,13 +26,17 @@ type turn struct {
 	arranged *arrangements
 	settings Settings
 
+	read         turnReads
 	changes      map[engine.Key]*cache.Change
+	alternatives map[engine.Key][]engine.Key // the changes that are part of each deferred choice
+	loadChanges  map[org.ID]int
 	completed    []Completion
 	trackRecords map[trackKey]*distribute.TrackRecord // what this turn adds
 	keeper       *org.ID                              // nil until it has been read
 	taken        map[org.ID]bool                      // secondary resources
 	released     map[engine.Key]bool                  // items that gave theirs up
 	ended        map[engine.Key]bool
+	giver        org.ID // who has just released an item, which their pile or chain must not hand straight back
 }
 
 // job is an item within a turn, with what the model says of it.
@@ -44,13 +48,18 @@ type job struct {
 
 // command runs work in a turn on a case.
 func (s *Service) command(ctx context.Context, id engine.CaseID, by org.Actor, work func(*turn) error) error {
-	return s.engine.Command(ctx, id, EngineActor(by), func(c Case) error { return s.inTurn(c, by, work) })
+	err := s.engine.Command(ctx, id, EngineActor(by), func(c Case) error { return s.inTurn(c, by, work) })
+	if err != nil && by.Participant != nil && !by.Can(org.ManageCases) && (by.Via == nil || !by.Via.Admin) {
+		return withoutValues(err)
+	}
+	return err
 }
 
 func (s *Service) inTurn(c Case, by org.Actor, work func(*turn) error) (err error) {
 	t := &turn{
 		Service: s, ctx: c.Context(), c: c, caseID: c.Case().ID, by: by,
 		changes: map[engine.Key]*cache.Change{}, ended: map[engine.Key]bool{},
+		alternatives: map[engine.Key][]engine.Key{}, loadChanges: map[org.ID]int{},
 		trackRecords: map[trackKey]*distribute.TrackRecord{}, taken: map[org.ID]bool{}, released: map[engine.Key]bool{},
 	}
 	if t.spec, err = s.caches.Specification(t.ctx, c.Case().SpecificationID); err != nil {
@@ -98,6 +107,7 @@ func (t *turn) job(key engine.Key) (*job, error) {
 func (t *turn) track(stored *Item) *Item {
 	if _, known := t.changes[stored.ID]; !known {
 		t.changes[stored.ID] = &cache.Change{Before: stored, After: new(*stored)}
+		t.noteChoice(stored)
 	}
 	return t.changes[stored.ID].After
 }
@@ -132,30 +142,32 @@ func (t *turn) jobs(stored []*Item, test func(*Item) bool) ([]*job, error) {
 	return found, nil
 }
 
-// record adds to the case's history. The subject is the person whom it concerns, if that is not the actor.
-func (t *turn) record(j *job, kind engine.EntryKind, subject org.ID, text string) {
-	t.c.Record(engine.Entry{Kind: kind, Item: j.ID, TaskRef: j.TaskRef, Subject: string(subject), Text: text})
+// forOpenItems visits the case's live items of some tasks.
+func (t *turn) forOpenItems(tasks []string, visit func(*job) error) error {
+	if len(tasks) == 0 || t.c.Case().Status.Ended() {
+		return nil
+	}
+	stored, err := t.caches.Items.OfTasks(t.ctx, t.caseID, tasks)
+	if err != nil {
+		return err
+	}
+	return t.forLiveJobs(stored, func(item *Item) bool { return slices.Contains(tasks, item.Task) }, visit)
 }
 
-// The kinds of history that the resource service records. Subject is the person who gets or loses the item.
-const (
-	ItemOffered     engine.EntryKind = "item.offered"   // Text says why
-	ItemUnoffered   engine.EntryKind = "item.unoffered" // Text says why
-	ItemAllocated   engine.EntryKind = "item.allocated" // Text says why
-	ItemDeallocated engine.EntryKind = "item.deallocated"
-	ItemDelegated   engine.EntryKind = "item.delegated"
-	ItemReallocated engine.EntryKind = "item.reallocated" // Text says whether with its draft
-	ItemTakenBack   engine.EntryKind = "item.taken-back"  // Text says why
-	ItemRestarted   engine.EntryKind = "item.restarted"   // the engine had started it before
-	ItemSuspended   engine.EntryKind = "item.suspended"
-	ItemResumed     engine.EntryKind = "item.resumed"
-	ItemPiled       engine.EntryKind = "item.piled"
-	ItemChained     engine.EntryKind = "item.chained"
-	CaseUnchained   engine.EntryKind = "case.unchained"
-	ItemReminded    engine.EntryKind = "item.reminded"
-	ItemEscalated   engine.EntryKind = "item.escalated" // Text says to whom, or why to nobody
-	ItemPrioritised engine.EntryKind = "item.prioritised"
-	ItemNoted       engine.EntryKind = "item.noted"
-	ItemSecondary   engine.EntryKind = "item.secondary" // Subject is a secondary resource that it took
-	ItemRepaired    engine.EntryKind = "item.repaired"  // by a resync
-)
+// forLiveJobs visits what jobs returns, but not an item that the engine has ended meanwhile.
+func (t *turn) forLiveJobs(stored []*Item, test func(*Item) bool, visit func(*job) error) error {
+	open, err := t.jobs(stored, test)
+	if err != nil {
+		return err
+	}
+	for _, j := range open {
+		run, err := t.c.Run(j.ID)
+		if err == nil && run.Status.Live() {
+			err = visit(j)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}

@@ -2,6 +2,7 @@ package resource
 
 import (
 	"context"
+	"slices"
 	"strings"
 
 	"ketch/internal/fault"
@@ -35,7 +36,8 @@ func (s *Service) SaveView(ctx context.Context, by org.Actor, view SavedView) er
 	if err != nil {
 		return err
 	}
-	if len(views) >= mostSavedViews || len(view.Name) > longestViewName || len(view.Query) > longestViewQuery {
+	others := slices.DeleteFunc(views, func(saved SavedView) bool { return saved.Name == view.Name })
+	if len(others) >= mostSavedViews || len(view.Name) > longestViewName || len(view.Query) > longestViewQuery {
 		return fault.Limit("you may save %d views, each with a name of up to %d bytes", mostSavedViews, longestViewName)
 	}
 	return s.db.Exec(ctx, `INSERT INTO saved_views (participant, name, query) VALUES (?, ?, ?)

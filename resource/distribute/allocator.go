@@ -23,6 +23,19 @@ type TrackRecord struct {
 	QuickCompletions                           int64
 }
 
+// Add counts in the totals of later work.
+func (r *TrackRecord) Add(later TrackRecord) {
+	r.LastAllocated, r.LastCompleted = max(r.LastAllocated, later.LastAllocated), max(r.LastCompleted, later.LastCompleted)
+	r.Allocations += later.Allocations
+	r.TimeToAllocate += later.TimeToAllocate
+	r.Starts += later.Starts
+	r.TimeToStart += later.TimeToStart
+	r.Completions += later.Completions
+	r.TimeToComplete += later.TimeToComplete
+	r.TimeInAll += later.TimeInAll
+	r.QuickCompletions += later.QuickCompletions
+}
+
 // Candidate is what an allocator may know of a person.
 type Candidate struct {
 	ID         org.ID
@@ -43,11 +56,12 @@ type Allocator struct {
 // Inputs are the parts of a Candidate that an allocator reads; only those need be filled in.
 type Inputs struct{ Load, History, Rate bool }
 
-// Pick chooses among one or more candidates. Ties go to the first. Where none can be scored, the lot decides.
+// Pick chooses among one or more candidates. Ties go to whoever was picked least, so that turns
+// go round even before anyone has finished, and then to the first. Where none can be scored, the lot decides.
 func (a Allocator) Pick(candidates []Candidate) org.ID {
 	best, lowest := rand.IntN(len(candidates)), math.Inf(1)
 	for i, candidate := range candidates {
-		if score := a.score(candidate); score < lowest {
+		if score := a.score(candidate); score < lowest || score == lowest && candidate.Allocations < candidates[best].Allocations {
 			best, lowest = i, score
 		}
 	}
@@ -65,11 +79,11 @@ var allocators = byName(
 	Allocator{"RandomChoice", "Anyone, by lot.", Inputs{}, func(Candidate) float64 { return math.NaN() }},
 	Allocator{defaultAllocator, "Whoever holds the fewest items.", Inputs{Load: true}, func(c Candidate) float64 { return float64(c.Load) }},
 	Allocator{"RoundRobinByTime", "Whoever completed the task longest ago, or never.", history,
-		func(c Candidate) float64 { return longestAgo(c.LastCompleted, c) }},
+		func(c Candidate) float64 { return float64(c.LastCompleted) }},
 	Allocator{"RoundRobinByAllocationTime", "Whoever was allocated the task longest ago, or never.", history,
-		func(c Candidate) float64 { return longestAgo(c.LastAllocated, c) }},
+		func(c Candidate) float64 { return float64(c.LastAllocated) }},
 	Allocator{"RoundRobinByLeastFrequency", "Whoever has completed the task least often.", history,
-		func(c Candidate) float64 { return longestAgo(c.Completions, c) }},
+		func(c Candidate) float64 { return float64(c.Completions) }},
 	Allocator{"RoundRobinByExperience", "Whoever has completed the task most often.", history,
 		func(c Candidate) float64 { return -positive(float64(c.Completions)) }},
 	Allocator{"FastestToAllocate", "The lowest mean time from offer to allocation.", history, Candidate.toAllocate},
@@ -119,9 +133,4 @@ func positive(x float64) float64 {
 		return x
 	}
 	return math.NaN()
-}
-
-// longestAgo breaks ties by how often someone has been picked, so that turns go round even before anyone has finished.
-func longestAgo(measure int64, c Candidate) float64 {
-	return float64(measure) + 1 - 1/float64(c.Allocations+1)
 }

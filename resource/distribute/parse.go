@@ -30,7 +30,7 @@ func Parse(process *model.Process, task *model.Task) *Map {
 		m.readAllocate(task.Resourcing.Child("allocate"))
 		m.SystemStarts = bySystem(task.Resourcing.Child("start"))
 	}
-	m.readSecondary(task.Resourcing.Child("secondary"))
+	m.Secondary = ParseSecondary(task.Resourcing.Child("secondary"))
 	m.readPrivileges(task.Resourcing.Child("privileges"))
 	return m
 }
@@ -125,8 +125,6 @@ func (m *Map) readAllocate(allocate *dom.Node) {
 var secondaryKinds = map[string]org.Kind{
 	"participant": org.KindParticipant, "role": org.KindRole, "nonHumanResource": org.KindAsset, "nonHumanCategory": org.KindCategory,
 }
-
-func (m *Map) readSecondary(secondary *dom.Node) { m.Secondary = ParseSecondary(secondary) }
 
 // ParseSecondary reads a list of secondary resources in YAWL's XML.
 func ParseSecondary(secondary *dom.Node) (list []Secondary) {

@@ -77,6 +77,16 @@ func ReferenceTo(p *model.Performer) Reference {
 	return Reference{ID: org.ID(p.ID), Name: cmp.Or(p.Name, p.ID), Kind: kind}
 }
 
+// ComputedReference describes the performer that a script gave: one that the process names, or else a person.
+func ComputedReference(process *model.Process, id string) Reference {
+	for task := range ManualTasks(process) {
+		if p := task.Activity.Performer; p != nil && p.Expression == nil && p.ID == id {
+			return ReferenceTo(p)
+		}
+	}
+	return Reference{ID: org.ID(id), Name: id, Kind: org.KindParticipant}
+}
+
 // Warnings lists the rules of a process's resourcing that cannot be followed as written.
 func Warnings(process *model.Process) (warnings []model.Message) {
 	for task := range ManualTasks(process) {

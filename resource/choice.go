@@ -1,0 +1,74 @@
+package resource
+
+import (
+	"slices"
+
+	"ketch/engine/kernel"
+	"ketch/resource/cache"
+	"ketch/resource/org"
+)
+
+// Whoever holds one alternative of a deferred choice has claimed the choice.
+
+// noteChoice lets the other alternatives of an item's choice find it.
+func (t *turn) noteChoice(item *Item) {
+	if item.Choice != 0 && !slices.Contains(t.alternatives[item.Choice], item.ID) {
+		t.alternatives[item.Choice] = append(t.alternatives[item.Choice], item.ID)
+	}
+}
+
+// heldAlternatives returns the other items of an item's choice that someone holds.
+func (t *turn) heldAlternatives(j *job) (alternatives []*Item, err error) {
+	if j.Choice == 0 || j.EngineStatus != kernel.Enabled {
+		return nil, nil
+	}
+	// A choice has the key of its first item, so if that is new, none of the others is stored.
+	if first := t.changes[j.Choice]; first == nil || first.Before != nil {
+		stored, err := remember(&t.read.choices, j.Choice, func() ([]*Item, error) { return t.caches.Items.OfChoice(t.ctx, j.Choice) })
+		if err != nil {
+			return nil, err
+		}
+		for _, item := range stored {
+			t.track(item)
+		}
+	}
+	for _, key := range t.alternatives[j.Choice] {
+		if other := t.changes[key].After; other != nil && key != j.ID && other.Status == cache.Allocated && other.EngineStatus == kernel.Enabled {
+			alternatives = append(alternatives, other)
+		}
+	}
+	return alternatives, nil
+}
+
+// choiceHolder returns who holds another item of the same choice, if anyone does.
+func (t *turn) choiceHolder(j *job) (org.ID, error) {
+	alternatives, err := t.heldAlternatives(j)
+	if len(alternatives) == 0 {
+		return "", err
+	}
+	return alternatives[0].Holder, nil
+}
+
+// freeChoice takes back the other alternatives that the holder of an item has, so
+// that the item can go to someone else. The caller then distributes them again.
+func (t *turn) freeChoice(j *job, why string) (freed []*job, err error) {
+	alternatives, err := t.heldAlternatives(j)
+	if err != nil {
+		return nil, err
+	}
+	for _, item := range alternatives {
+		if item.Holder != j.Holder {
+			continue
+		}
+		other, err := t.describe(item)
+		if err != nil {
+			return nil, err
+		}
+		t.record(other, ItemTakenBack, other.Holder, why)
+		if err := t.takeBack(other, why); err != nil {
+			return nil, err
+		}
+		freed = append(freed, other)
+	}
+	return freed, nil
+}

@@ -1,0 +1,103 @@
+package resource
+
+import (
+	"errors"
+	"net/url"
+
+	"ketch/engine/kernel"
+	"ketch/engine/model"
+	"ketch/forms"
+	"ketch/internal/dom"
+	"ketch/internal/fault"
+	"ketch/resource/cache"
+)
+
+// outputOf turns what a program sent, or else the draft, into the document that the engine expects.
+func (t *turn) outputOf(j *job, sent *dom.Node) (*dom.Node, error) {
+	if sent == nil && j.Draft.Form != "" {
+		typed, err := url.ParseQuery(j.Draft.Form)
+		if err != nil {
+			return nil, err
+		}
+		return t.typedOutput(j, typed)
+	}
+	if sent == nil && j.Draft.XML != "" {
+		return parseStored(j.Draft.XML) // it came through here when it was saved
+	}
+	form, source, err := t.formOf(j, cache.Draft{})
+	if err != nil {
+		return nil, err
+	}
+	if sent == nil {
+		sent = source.Input
+	} else if err := checkVariables(j.task, sent, source.Input); err != nil {
+		return nil, err
+	}
+	return form.Enforce(source.Input, arrangeOutput(j.task.Work, sent, source.Input), source.Now)
+}
+
+// typedOutput is the output of an item's form. It needs no Enforce, which could
+// only guess what a sheet knows: the row of the input that each row came from.
+func (t *turn) typedOutput(j *job, typed url.Values) (*dom.Node, error) {
+	form, source, err := t.formOf(j, cache.Draft{XML: j.Draft.XML})
+	if err != nil {
+		return nil, err
+	}
+	source.Typed = typed
+	sheet, err := form.Open(source)
+	if err != nil {
+		return nil, err
+	}
+	return sheet.Output()
+}
+
+func (t *turn) formOf(j *job, draft cache.Draft) (*forms.Form, forms.Source, error) {
+	form, err := t.caches.Form(t.ctx, j.Key())
+	if err != nil {
+		return nil, forms.Source{}, err
+	}
+	source, err := t.sourceOf(t.ctx, j.Input, draft)
+	return form, source, err
+}
+
+// checkVariables refuses a variable that the task lacks and, in XPDL, a change
+// to one that it only views. YAWL's clients send inputs back in forms of their own.
+func checkVariables(task *model.Task, sent, input *dom.Node) error {
+	for value := range sent.Elements() {
+		switch name := value.Name.Local; {
+		case declares(task.Work.Outputs, name):
+		case !declares(task.Work.Inputs, name):
+			return fault.Invalid("%s has no variable %s", task.Name, name)
+		case task.Activity != nil && value.TrimmedText() != input.Child(name).TrimmedText():
+			return fault.Forbidden("%s may view the variable %s but not change it", task.Name, name)
+		}
+	}
+	return nil
+}
+
+// arrangeOutput puts a task's outputs in order. One that must be there and was not sent keeps its input value.
+func arrangeOutput(work *model.Work, sent, input *dom.Node) *dom.Node {
+	output := dom.NewElement(work.DataRoot)
+	for _, variable := range work.Outputs {
+		value := sent.Child(variable.Name)
+		if value == nil && !variable.Optional && !variable.Flag {
+			value = input.Child(variable.Name)
+		}
+		output.Append(value.Clone())
+	}
+	return output
+}
+
+var errValuesWithheld = errors.New("an administrator who tries the same is told why")
+
+// withoutValues drops the cause of a failure that lies beyond a participant's
+// own output, since it can quote any value of the case. A script's own words stay.
+func withoutValues(err error) error {
+	failure, ok := errors.AsType[*kernel.DataError](err)
+	if _, thrown := errors.AsType[*model.ExceptionError](err); !ok || thrown || failure.Own || failure.Kind == kernel.InstanceCount {
+		return err
+	}
+	withheld := *failure
+	withheld.Err = errValuesWithheld
+	return &withheld
+}

@@ -1,0 +1,93 @@
+package resource
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+
+	"ketch/internal/store"
+	"ketch/resource/cache"
+	"ketch/resource/distribute"
+	"ketch/resource/org"
+)
+
+type trackKey struct {
+	cache.TaskKey
+	person org.ID
+}
+
+func (t *turn) readTrackRecords(task cache.TaskKey) (map[org.ID]distribute.TrackRecord, error) {
+	var rows []struct {
+		Participant org.ID
+		distribute.TrackRecord
+	}
+	err := t.db.Read(t.ctx).Raw("SELECT * FROM track_records WHERE specification_id = ? AND net = ? AND task = ?",
+		task.Specification, task.Net, task.Task).Scan(&rows).Error
+	records := make(map[org.ID]distribute.TrackRecord, len(rows))
+	for _, row := range rows {
+		records[row.Participant] = row.TrackRecord
+	}
+	return records, err
+}
+
+// trackRecord returns where to add to the holder's totals, which are thrown away unless the task's allocator reads them.
+func (t *turn) trackRecord(j *job) *distribute.TrackRecord {
+	key := trackKey{j.Key(), j.Holder}
+	record := cmp.Or(t.trackRecords[key], &distribute.TrackRecord{})
+	if j.plan.Allocator.Reads.History {
+		t.trackRecords[key] = record
+	}
+	return record
+}
+
+func (t *turn) trackAllocation(j *job) {
+	record := t.trackRecord(j)
+	record.Allocations++
+	record.LastAllocated = int64(t.now())
+	record.TimeToAllocate += int64(t.now() - j.EnabledAt)
+}
+
+func (t *turn) trackStart(j *job) {
+	record := t.trackRecord(j)
+	record.Starts++
+	record.TimeToStart += int64(t.now() - j.AllocatedAt)
+}
+
+func (t *turn) trackCompletion(j *job) {
+	record := t.trackRecord(j)
+	record.Completions++
+	record.LastCompleted = int64(t.now())
+	record.TimeToComplete += int64(t.now() - max(j.StartedAt, j.AllocatedAt))
+	record.TimeInAll += int64(t.now() - j.EnabledAt)
+	if int64(t.now()-j.AllocatedAt) <= distribute.Quick.Milliseconds() {
+		record.QuickCompletions++
+	}
+}
+
+func (t *turn) writeTrackRecords() {
+	// One order for all commands, which share these rows across cases and could deadlock.
+	keys := slices.SortedFunc(maps.Keys(t.trackRecords), func(a, b trackKey) int {
+		return cmp.Or(cmp.Compare(a.Net, b.Net), cmp.Compare(a.Task, b.Task), cmp.Compare(a.person, b.person))
+	})
+	var rows []store.Row
+	for _, key := range keys {
+		r := t.trackRecords[key]
+		rows = append(rows, store.Row{
+			key.Specification, key.Net, key.Task, key.person, r.Allocations, r.LastAllocated, r.TimeToAllocate,
+			r.Starts, r.TimeToStart, r.Completions, r.LastCompleted, r.TimeToComplete, r.TimeInAll, r.QuickCompletions,
+		})
+	}
+	t.c.Batch().Upsert(`track_records AS r (specification_id, net, task, participant, allocations, last_allocated, time_to_allocate,
+		starts, time_to_start, completions, last_completed, time_to_complete, time_in_all, quick_completions)`, rows,
+		`ON CONFLICT (specification_id, net, task, participant) DO UPDATE SET
+		allocations = r.allocations + excluded.allocations,
+		last_allocated = CASE WHEN excluded.allocations > 0 THEN excluded.last_allocated ELSE r.last_allocated END,
+		time_to_allocate = r.time_to_allocate + excluded.time_to_allocate,
+		starts = r.starts + excluded.starts,
+		time_to_start = r.time_to_start + excluded.time_to_start,
+		completions = r.completions + excluded.completions,
+		last_completed = CASE WHEN excluded.completions > 0 THEN excluded.last_completed ELSE r.last_completed END,
+		time_to_complete = r.time_to_complete + excluded.time_to_complete,
+		time_in_all = r.time_in_all + excluded.time_in_all,
+		quick_completions = r.quick_completions + excluded.quick_completions`)
+}
