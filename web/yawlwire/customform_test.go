@@ -41,7 +41,7 @@ func fetch(t *testing.T, address string, form url.Values) reply {
 	if form != nil {
 		send = func(address string) (*http.Response, error) { return browser.PostForm(address, form) }
 	}
-	response, err := send(address) //nolint:bodyclose // read does
+	response, err := send(address)
 	r := read(t, response, err)
 	r.body += response.Header.Get("Location")
 	return r
@@ -57,7 +57,7 @@ func TestACustomFormCallsBack(t *testing.T) {
 		fetch(t, callback, nil).has("<id>1.1:First</id>", "a&amp;handle=b c")
 		fetch(t, callback+"parameters", nil).has("<inputParam>")
 		fetch(t, callback+"save", url.Values{"data": {"<First><note><b/></note></First>"}}).has("Data failed validation")
-		fetch(t, callback+"save", url.Values{"data": {note("First", "typed")}}).has("<success/>")
+		fetch(t, callback+"save", url.Values{"data": {output("typed")}}).has("<success/>")
 		fetch(t, callback+"complete", url.Values{}).has("<success/>")
 		c.ok(ib, "getCaseData", "caseID", "1").has("typed")
 		fetch(t, callback, nil).has("<failure>")
@@ -67,7 +67,7 @@ func TestACustomFormCallsBack(t *testing.T) {
 func TestAnOlderFormUsesTheGatewayAndReturns(t *testing.T) {
 	s := apptest.New(t)
 	c, given := openForm(t, s)
-	c.ok(queues, "updateWorkItemData", "sessionHandle", given.Get("handle"), "workitemid", "1.1:First", "data", note("First", "typed"))
+	c.ok(queues, "updateWorkItemData", "sessionHandle", given.Get("handle"), "workitemid", "1.1:First", "data", output("typed"))
 	fetch(t, given.Get("source"), nil).has("/items/1-")
 	fetch(t, given.Get("source")+"?complete=true", nil).has("/queues")
 	c.ok(ib, "getCaseData", "caseID", "1").has("typed")
@@ -79,7 +79,7 @@ func TestAFormsTokenIsGoodForOneItemForAWhile(t *testing.T) {
 	form := &client{t: t, url: s.URL, engine: given.Get("handle"), service: given.Get("handle")}
 	form.ok(queues, "getWorkItem", "workitemid", "1.1:First")
 	form.refused(queues, "getWorkItem", "workitemid", "2.1:First")
-	form.refused(queues, "updateWorkItemData", "workitemid", "2.1:First", "data", note("First", "x"))
+	form.refused(queues, "updateWorkItemData", "workitemid", "2.1:First", "data", output("x"))
 	form.refused(queues, "getAdminQueues")
 	form.refused(ib, "getLiveItems")
 	fetch(t, strings.Replace(given.Get("callback"), "1.1:First", "2.1:First", 1)+"complete", url.Values{}).has("<failure>")

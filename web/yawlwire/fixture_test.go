@@ -65,7 +65,7 @@ func (c *client) post(path, action string, fields ...string) reply {
 	for field := range slices.Chunk(fields, 2) {
 		form.Set(field[0], field[1])
 	}
-	response, err := http.PostForm(c.url+path, form) //nolint:bodyclose // read does
+	response, err := http.PostForm(c.url+path, form)
 	return read(c.t, response, err)
 }
 
@@ -121,7 +121,7 @@ func (r reply) xml() *dom.Node {
 
 func (r reply) text() string { return r.xml().Text() }
 
-func note(root, text string) string { return resourcetest.Note(root, text).String() }
+func output(note string) string { return resourcetest.Note("First", note).String() }
 
 // job is a process of the tasks First and Second.
 func job(first resourcetest.Task) []byte {

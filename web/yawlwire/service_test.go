@@ -19,11 +19,10 @@ func register(c *client, name, uri string) reply {
 }
 
 // withService loads a process whose first task is a registered service's, and connects as that service.
-func withService(t *testing.T, s *apptest.Server, first resourcetest.Task) (*client, *listener) {
+func withService(t *testing.T, s *apptest.Server) (*client, *listener) {
 	l := newListener(t)
 	register(connect(t, s, "admin"), "robot", l.URL).has("<success/>")
-	first.Service = l.URL
-	s.Upload(job(first))
+	s.Upload(job(resourcetest.Task{Service: l.URL}))
 	return connect(t, s, "robot"), l
 }
 
@@ -49,7 +48,7 @@ func heard(t *testing.T, s *apptest.Server, l *listener, want ...string) {
 
 func TestAServiceDoesItsTask(t *testing.T) {
 	apptest.Each(t, func(t *testing.T, s *apptest.Server) {
-		c, l := withService(t, s, resourcetest.Task{})
+		c, l := withService(t, s)
 		c.launch("in")
 		heard(t, s, l, "announceCaseStarted 1", "announceItemEnabled 1:First")
 		c.ok(queues, "getAdminQueues").lacks("1:First")
@@ -59,7 +58,7 @@ func TestAServiceDoesItsTask(t *testing.T) {
 		c.ok(ib, "rollback", "workItemID", "1.1:First")
 		c.ok(ib, "checkout", "workItemID", "1.1:First")
 		c.refused(ib, "checkin", "workItemID", "1.1:First", "data", "<First><note><b/></note></First>").has("Schema validation failed")
-		c.ok(ib, "checkin", "workItemID", "1.1:First", "data", note("First", "out"))
+		c.ok(ib, "checkin", "workItemID", "1.1:First", "data", output("out"))
 		heard(t, s, l, "announceItemStatus 1:First Enabled>Is parent", "announceItemStatus 1.1:First Fired>Executing",
 			"announceItemStatus 1.1:First Executing>Fired", "announceItemStatus 1.1:First Fired>Executing", "announceItemStatus 1.1:First Executing>Complete")
 		c.ok(queues, "getAdminQueues").has("1:Second")
@@ -73,7 +72,7 @@ func TestAServiceDoesItsTask(t *testing.T) {
 
 func TestAnnouncementsWaitInOrderForAServiceThatIsDown(t *testing.T) {
 	apptest.Each(t, func(t *testing.T, s *apptest.Server) {
-		c, l := withService(t, s, resourcetest.Task{})
+		c, l := withService(t, s)
 		l.answerWith(http.StatusServiceUnavailable)
 		c.launch("")
 		heard(t, s, l)
@@ -125,7 +124,7 @@ func TestOnlyRegisteredServicesAreCalled(t *testing.T) {
 
 func TestADelayedLaunchSurvivesARestartAndTellsItsObserver(t *testing.T) {
 	apptest.Each(t, func(t *testing.T, s *apptest.Server) {
-		c, observer := withService(t, s, resourcetest.Task{})
+		c, observer := withService(t, s)
 		other := newListener(t)
 		register(c, "other", other.URL).has("<success/>")
 		c.launch("later", "wait", "PT10M", "completionObserverURI", observer.URL)
@@ -148,7 +147,7 @@ func TestADelayedLaunchSurvivesARestartAndTellsItsObserver(t *testing.T) {
 
 func TestAnItemPassesBetweenAServiceAndTheQueues(t *testing.T) {
 	s := apptest.New(t)
-	c, l := withService(t, s, resourcetest.Task{})
+	c, l := withService(t, s)
 	c.launch("")
 	c.ok(ia, "reannounceEnabledWorkItems").has("1 enabled")
 	c.ok(ib, "rejectAnnouncedEnabledTask", "workItemID", "1:First")

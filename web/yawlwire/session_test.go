@@ -24,7 +24,7 @@ func TestASessionDoesOnlyWhatItsAccountMay(t *testing.T) {
 	target := []string{
 		"workItemID", "1.1:First", "workitemid", "1.1:First", "caseID", "1", "caseid", "1", "id", "1.1:First", "taskID", "First", "queue", "2",
 		"participantid", string(bob.ID), "pfrom", string(bob.ID), "pto", string(ann.ID), "participantids", "<ids><id>" + string(ann.ID) + "</id></ids>",
-		"userID", "bob", "userid", "bob", "name", "new", "password", "x", "data", note("First", "x"), "uri", "Job", "version", "1.0",
+		"userID", "bob", "userid", "bob", "name", "new", "password", "x", "data", output("x"), "uri", "Job", "version", "1.0",
 		"specXML", string(job(resourcetest.Task{})), "idType", "task",
 	}
 	for path, actions := range map[string]string{
@@ -46,7 +46,7 @@ func TestASessionDoesOnlyWhatItsAccountMay(t *testing.T) {
 	}
 	plain.refused(ib, "launchCase")
 	plain.act("startWorkItem", ann, "2:First").has("hers")
-	plain.ok(queues, "updateWorkItemData", "workitemid", "2.1:First", "data", note("First", "x"))
+	plain.ok(queues, "updateWorkItemData", "workitemid", "2.1:First", "data", output("x"))
 	plain.act("completeWorkItem", ann, "2.1:First").has("<success/>")
 }
 

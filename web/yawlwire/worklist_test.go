@@ -28,7 +28,7 @@ func TestAWorklistClientWorksACase(t *testing.T) {
 		}
 		c.act("completeWorkItem", ann, "1:First").has("Unknown workitem")
 		c.refused(queues, "updateWorkItemData", "workitemid", "1.1:First", "data", "<First><note><b/></note></First>").has("Data failed validation")
-		c.ok(queues, "updateWorkItemData", "workitemid", "1.1:First", "data", note("First", "done"))
+		c.ok(queues, "updateWorkItemData", "workitemid", "1.1:First", "data", output("done"))
 		c.act("completeWorkItem", bob, "1.1:First").has("<failure>")
 		c.act("completeWorkItem", ann, "1.1:First").has("<success/>")
 		c.ok(ib, "getCaseData", "caseID", "1").has("<note>done</note>")
@@ -67,7 +67,7 @@ func TestAnIDIsLookedUpAgainAfterAChangeOnThePages(t *testing.T) {
 	s.Must(err)
 	s.Must(s.Work.Reassign(t.Context(), s.Admin, item.ID, bob.ID))
 
-	c.ok(queues, "updateWorkItemData", "workitemid", "1.1:First", "data", note("First", "for bob"))
+	c.ok(queues, "updateWorkItemData", "workitemid", "1.1:First", "data", output("for bob"))
 	c.act("completeWorkItem", ann, "1.1:First").has("<failure>")
 	c.act("completeWorkItem", bob, "1.1:First").has("<success/>")
 }
@@ -83,7 +83,7 @@ func TestATaskCycleNeedsNoStatementsOfTheProtocolsOwn(t *testing.T) {
 		stop := s.DB.Observe(func(statement store.Statement) { statements = append(statements, statement.SQL) })
 		c.act("acceptOffer", ann, id+":First").has("<success/>")
 		c.act("startWorkItem", ann, id+":First").has("<workItemRecord>")
-		c.act("updateWorkItemData", ann, id+".1:First", "data", note("First", "done")).has("<success/>")
+		c.act("updateWorkItemData", ann, id+".1:First", "data", output("done")).has("<success/>")
 		c.act("completeWorkItem", ann, id+".1:First").has("<success/>")
 		stop()
 	}
