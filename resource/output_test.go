@@ -1,6 +1,7 @@
 package resource_test
 
 import (
+	"fmt"
 	"net/url"
 	"strings"
 	"testing"
@@ -76,4 +77,29 @@ func TestAFailedMappingQuotesValuesOnlyToThoseWhoManageCases(t *testing.T) {
 	if told := refusal.Error() + s.get(key).Problem; strings.Contains(told, secret) || s.get(key).Problem == "" {
 		t.Errorf("Ann is told %s", told)
 	}
+}
+
+func TestARequesterLaunchesWithTheFormsProtectedValues(t *testing.T) {
+	s := newSite(t)
+	const (
+		root      = `isRootNet="true" xsi:type="NetFactsType">`
+		parameter = `<inputParam %s><index>%d</index><name>%s</name><type>%s</type><namespace>http://www.w3.org/2001/XMLSchema</namespace></inputParam>`
+	)
+	spec := s.edited([]task{{ID: "A"}}, root,
+		root+fmt.Sprintf(parameter, `readOnly="true"`, 1, "approved", "boolean")+fmt.Sprintf(parameter, `hide="true"`, 2, "limit", "string"))
+	s.configure(spec, func(settings *resource.Settings) { settings.Launchers.Everyone = true })
+	form, err := s.LaunchForm(s.ctx, s.ann, spec)
+	s.must(err)
+	sheet, err := s.Fill(s.ctx, form, url.Values{"note": {"mine"}})
+	s.must(err)
+	input, err := sheet.Output()
+	s.must(err)
+
+	input.Child("limit").AppendText("none")
+	id, err := s.Launch(s.ctx, s.ann, spec, input)
+	if s.must(err); s.note(id) != "minefalse" {
+		t.Errorf("the case has %q", s.note(id))
+	}
+	_, err = s.Launch(s.ctx, s.ann, spec, dom.NewElement("Net", dom.NewLeaf("note", ""), dom.NewLeaf("approved", "true")))
+	s.wantRefusal(err, fault.ErrForbidden, "read-only")
 }

@@ -7,8 +7,6 @@ import (
 	"ketch/engine"
 	"ketch/engine/model"
 	"ketch/forms"
-	"ketch/internal/dom"
-	"ketch/internal/fault"
 	"ketch/internal/store"
 	"ketch/resource/cache"
 	"ketch/resource/distribute"
@@ -91,103 +89,12 @@ func (s *Service) Specifications(ctx context.Context, by org.Actor) ([]engine.Sp
 	return s.engine.Specifications(ctx)
 }
 
-// Process returns the model of a version, to those who manage cases or may launch it.
-func (s *Service) Process(ctx context.Context, by org.Actor, id engine.SpecID) (*model.Process, error) {
-	spec, err := s.caches.Specification(ctx, id)
-	if err != nil {
-		return nil, err
-	}
-	if may, err := s.mayLaunch(ctx, by, spec.Key); err != nil {
-		return nil, err
-	} else if !may {
-		return nil, fault.Forbidden("you may not launch that process")
-	}
-	return spec.Process, nil
-}
-
-// Launchable lists the newest version of each process that the actor may launch.
-func (s *Service) Launchable(ctx context.Context, by org.Actor) (launchable []engine.Specification, err error) {
-	loaded, err := s.engine.Specifications(ctx)
-	if err != nil {
-		return nil, err
-	}
-	newest := map[string]engine.SpecID{}
-	for _, spec := range loaded {
-		newest[spec.Identifier] = max(newest[spec.Identifier], spec.ID)
-	}
-	for _, spec := range loaded {
-		if may, err := s.mayLaunch(ctx, by, spec.Key); err != nil {
-			return nil, err
-		} else if may && newest[spec.Identifier] == spec.ID {
-			launchable = append(launchable, spec)
-		}
-	}
-	return launchable, nil
-}
-
-func (s *Service) mayLaunch(ctx context.Context, by org.Actor, process model.Key) (bool, error) {
-	if by.Can(org.ManageCases) {
-		return true, nil
-	}
-	arranged, err := s.arrangements.get(ctx)
-	if err != nil {
-		return false, err
-	}
-	launchers := arranged.settings[process.Identifier].Launchers
-	may, _, err := s.org.Matches(ctx, org.Rule{Everyone: launchers.Everyone, Roles: launchers.Roles, Participants: launchers.Participants}, by.ID)
-	return may, err
-}
-
-// LaunchForm returns the form that a launch of a version asks to have filled in.
-func (s *Service) LaunchForm(ctx context.Context, by org.Actor, id engine.SpecID) (*forms.Form, error) {
-	if _, err := s.Process(ctx, by, id); err != nil {
-		return nil, err
-	}
-	return s.caches.Form(ctx, cache.TaskKey{Specification: id})
-}
-
 // TaskForm returns the form of any task, for a preview.
 func (s *Service) TaskForm(ctx context.Context, by org.Actor, task cache.TaskKey) (*forms.Form, error) {
 	if err := RequireCaseManager(by, "preview a task's form"); err != nil {
 		return nil, err
 	}
 	return s.caches.Form(ctx, task)
-}
-
-// Launch starts a case. The input may be nil.
-func (s *Service) Launch(ctx context.Context, by org.Actor, id engine.SpecID, input *dom.Node) (engine.CaseID, error) {
-	process, err := s.Process(ctx, by, id)
-	if err != nil {
-		return 0, err
-	}
-	if !by.Can(org.ManageCases) {
-		if input, err = s.confineLaunch(ctx, id, process, input); err != nil {
-			return 0, err
-		}
-	}
-	return s.engine.Launch(ctx, id, EngineActor(by), input)
-}
-
-// CancelCase ends a case, for a caller that has checked the actor's right to it.
-func (s *Service) CancelCase(ctx context.Context, by org.Actor, id engine.CaseID) error {
-	return s.engine.Command(ctx, id, EngineActor(by), Case.Cancel)
-}
-
-// confineLaunch holds a requester to the launch form: they cannot set other variables, such as an approval.
-func (s *Service) confineLaunch(ctx context.Context, id engine.SpecID, process *model.Process, input *dom.Node) (*dom.Node, error) {
-	for value := range input.Elements() {
-		if !declares(process.Root.Inputs, value.Name.Local) {
-			return nil, fault.Invalid("%s is not an input of %s", value.Name.Local, process.Name)
-		}
-	}
-	form, err := s.caches.Form(ctx, cache.TaskKey{Specification: id})
-	if err != nil {
-		return nil, err
-	}
-	if input == nil {
-		input = dom.NewElement(process.Root.DataRoot)
-	}
-	return form.Enforce(nil, input, s.clock.Now())
 }
 
 func declares(variables []*model.Variable, name string) bool {
