@@ -1,6 +1,15 @@
 package kernel
 
-import "ketch/internal/dom"
+import (
+	"ketch/engine/model"
+	"ketch/internal/dom"
+)
+
+// Tidy returns a document from YAWL as the kernel would have it: without indentation, or hints for forms.
+func Tidy(given *dom.Node, signature *model.Signature) *dom.Node {
+	document, _ := acceptDocument(site{}, given, signature) // what is wrong with it is for validation to say
+	return document
+}
 
 // CheckOutput returns the document that an executing YAWL item would complete
 // with, if that is valid and its mappings succeed. A nil output stands for the default one.

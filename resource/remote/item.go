@@ -21,6 +21,7 @@ type item struct {
 	spec      model.Key
 	taskName  string
 	choice    string
+	data      *dom.Node
 	automated bool
 }
 
@@ -48,7 +49,7 @@ func itemOf(element *dom.Node) (it item, live bool) {
 	it.caseID, it.Number = splitCase(text("caseid"))
 	it.Task.Task, it.taskName, it.choice = text("taskid"), text("taskname"), text("deferredChoiceGroupID")
 	it.spec = keyOf(text("specidentifier"), text("specversion"), text("specuri"))
-	it.EnabledAt, it.Due, it.Input = instant("enablementTimeMs"), instant("timerexpiry"), element.Child("data").FirstElement().String()
+	it.EnabledAt, it.Due, it.data = instant("enablementTimeMs"), instant("timerexpiry"), element.Child("data").FirstElement()
 
 	status := yawlxml.Status(text("status"))
 	if it.Suspended = status == yawlxml.Suspended; it.Suspended {
@@ -131,7 +132,10 @@ func pair(runs []*kernel.Run, items []item) (paired, gone []*kernel.Run) {
 
 // updated returns a run with the item's facts, and whether they differ from its own.
 // An automated item outlives its timer, and has no due time from then on.
-func (it item) updated(run kernel.Run, now time.Time) (_ *kernel.Run, changed bool) {
+func (it item) updated(run kernel.Run, process *model.Process, now time.Time) (_ *kernel.Run, changed bool) {
+	if it.data != nil {
+		it.Input = kernel.Tidy(it.data, &process.Task(run.Task).Work.Signature).String()
+	}
 	if it.Due.IsZero() { // YAWL lists none after a restart
 		it.Due = run.Due
 	}
@@ -148,13 +152,13 @@ func (it item) updated(run kernel.Run, now time.Time) (_ *kernel.Run, changed bo
 }
 
 // agree reports whether the mirror of a case is up to date.
-func agree(runs []*kernel.Run, items []item, now time.Time) bool {
+func agree(runs []*kernel.Run, items []item, process *model.Process, now time.Time) bool {
 	paired, gone := pair(runs, items)
 	for i, run := range paired {
 		if run == nil {
 			return false
 		}
-		if _, changed := items[i].updated(*run, now); changed {
+		if _, changed := items[i].updated(*run, process, now); changed {
 			return false
 		}
 	}

@@ -94,7 +94,7 @@ func (r *reading) nextID() kernel.ID {
 
 func (r *reading) update(before *kernel.Run, it item) {
 	r.choices[it.choice] = before.Choice
-	run, changed := it.updated(*before, r.Now())
+	run, changed := it.updated(*before, r.Process(), r.Now())
 	if !changed {
 		return
 	}
@@ -135,7 +135,7 @@ func (r *reading) add(it item) error {
 			ID: r.nets[number], Net: task.Net.ID, Number: number, Status: kernel.NetRunning, StartedAt: r.Now(),
 		})
 	}
-	run, _ := it.updated(kernel.Run{ID: r.nextID(), Net: r.nets[number], Task: task.Ref(), EnabledAt: it.EnabledAt}, r.Now())
+	run, _ := it.updated(kernel.Run{ID: r.nextID(), Net: r.nets[number], Task: task.Ref(), EnabledAt: it.EnabledAt}, r.Process(), r.Now())
 	r.changes.Runs = append(r.changes.Runs, run)
 	if run.Status != kernel.Enabled {
 		r.emit(kernel.Event{Kind: kernel.ItemFired, Run: run})
@@ -222,5 +222,6 @@ func (r *reading) record() error {
 			r.Batch().Exec(dropIntent+" AND at = ?", in.ItemID, in.Action, in.At)
 		}
 	}
+	r.remote.wakeForDelays(r.Tx, r.changes.Runs)
 	return r.Mirror(r.changes)
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"ketch/engine/kernel"
+	"ketch/engine/model"
 	"ketch/internal/dom"
 )
 
@@ -38,7 +39,7 @@ func (r *reading) readData(items []item) error {
 
 func (r *reading) writeVariables(net kernel.ID, data *dom.Node) error {
 	stored, err := r.Variables(r.Case().ID.Key(net))
-	for value := range data.Elements() {
+	for value := range kernel.Tidy(data, &model.Signature{}).Elements() {
 		variable := kernel.Variable{Scope: net, Name: value.Name.Local, XML: value.String()}
 		if !slices.Contains(stored, variable) {
 			r.changes.Variables = append(r.changes.Variables, variable)

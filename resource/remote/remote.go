@@ -15,6 +15,7 @@ import (
 	"ketch/engine/model"
 	"ketch/internal/clock"
 	"ketch/internal/fault"
+	"ketch/internal/outbox"
 	"ketch/internal/store"
 	"ketch/resource"
 )
@@ -37,6 +38,7 @@ type Engine struct {
 	*engine.Engine
 	db      *store.DB
 	clock   clock.Clock
+	outbox  *outbox.Outbox
 	options Options
 	client  *client
 	hints   hints
@@ -51,11 +53,12 @@ type Engine struct {
 }
 
 // New returns the adapter. The mirror must have engine.Options.Mirror. The engine is not called until it is needed.
-func New(db *store.DB, clock clock.Clock, mirror *engine.Engine, options Options) *Engine {
+func New(db *store.DB, clock clock.Clock, box *outbox.Outbox, mirror *engine.Engine, options Options) *Engine {
 	options.ResyncEvery = cmp.Or(options.ResyncEvery, DefaultResyncEvery)
-	e := &Engine{Engine: mirror, db: db, clock: clock, options: options, hints: hints{wake: make(chan struct{}, 1)}}
+	e := &Engine{Engine: mirror, db: db, clock: clock, outbox: box, options: options, hints: hints{wake: make(chan struct{}, 1)}}
 	e.catalogue.unreadable = map[model.Key]error{}
 	e.client = newClient(options, e.hints.addAll)
+	box.Register(delayKind, outbox.Handler{Handle: e.endDelay, Attempts: delayAttempts, Timeout: patience})
 	return e
 }
 

@@ -131,6 +131,17 @@ func TestOutputThatTheEngineWouldRefuseIsNotSent(t *testing.T) {
 	s.Must(s.Work.Complete(t.Context(), s.ann, write, resourcetest.Note("Write", "2"), resource.AnyRevision))
 }
 
+func TestYAWLsIndentationAndHintsAreNotData(t *testing.T) {
+	s := newSite(t)
+	id := s.launch(bytes.ReplaceAll(writeThenRead, []byte("<inputParam>"), []byte(`<inputParam label="Text">`)))
+	s.rewrite(regexp.MustCompile("<Write><note>"), "<Write>\r\n  <note label='Text'>")
+	item, err := s.Work.Start(t.Context(), s.ann, s.want(id, "Write offered"))
+	if s.Must(err); item.Input != "<Write><note>dear &lt;you&gt; &amp; é</note></Write>" {
+		t.Errorf("the input is %q", item.Input)
+	}
+	s.resync(0, 0, 0)
+}
+
 func TestARefusalQuotesNoCaseData(t *testing.T) {
 	s := newSite(t)
 	spec := s.Upload(writeThenRead)
@@ -166,8 +177,8 @@ func TestAnAutomatedTaskWaitsForItsTimer(t *testing.T) {
 	s.want(second, "Wait automated")
 	s.Clock.Advance(time.Minute)
 	s.engine.Advance(time.Hour)
-	s.resync(0, 0, 2)
 	s.Settle()
+	s.Settle() // the work that the first found
 	s.want(id, "Read offered")
 	s.want(second, "Read offered")
 }

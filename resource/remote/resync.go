@@ -133,6 +133,7 @@ func (e *Engine) CatchUp(ctx context.Context) (repairs []resource.Repair, failur
 // sides is what the engine and the mirror each say of a case.
 type sides struct {
 	running, open, intended bool
+	spec                    engine.SpecID
 	items                   []item
 	runs                    []*kernel.Run
 }
@@ -151,9 +152,14 @@ func (e *Engine) suspects(ctx context.Context) ([]engine.CaseID, error) {
 	if err := errors.Join(e.engineSide(ctx, cases), e.mirrorSide(ctx, cases)); err != nil {
 		return nil, err
 	}
-	maps.DeleteFunc(cases, func(_ engine.CaseID, c *sides) bool {
-		return c.running == c.open && !c.intended && agree(c.runs, c.items, e.clock.Now())
-	})
+	for id, c := range cases {
+		if c.running && c.open && !c.intended {
+			process, err := e.Process(ctx, c.spec)
+			if err == nil && agree(c.runs, c.items, process, e.clock.Now()) { // else reading the case meets the error
+				delete(cases, id)
+			}
+		}
+	}
 	return slices.Sorted(maps.Keys(cases)), nil
 }
 
@@ -181,7 +187,7 @@ func (e *Engine) engineSide(ctx context.Context, cases comparison) error {
 func (e *Engine) mirrorSide(ctx context.Context, cases comparison) error {
 	open, openErr := e.Cases(ctx, engine.CaseFilter{Statuses: engine.OpenStatuses}, math.MaxInt32)
 	for _, c := range open {
-		cases.of(c.ID).open = true
+		cases.of(c.ID).open, cases.of(c.ID).spec = true, c.SpecificationID
 	}
 	live, liveErr := e.LiveItems(ctx, 1, engine.Key(math.MaxInt64).Case())
 	for _, it := range live {

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 	"sync"
 
 	"ketch/engine"
@@ -116,6 +117,9 @@ func (e *Engine) specification(ctx context.Context, key model.Key) (engine.SpecI
 	return e.fetch(ctx, key)
 }
 
+// lastBeta is how YAWL labels a file of any beta level, although it runs it by the rules of its own.
+const lastBeta = `version="Beta 7.1"`
+
 func (e *Engine) fetch(ctx context.Context, key model.Key) (engine.SpecID, error) {
 	if err := e.catalogue.unreadable[key]; err != nil {
 		return 0, err
@@ -123,6 +127,13 @@ func (e *Engine) fetch(ctx context.Context, key model.Key) (engine.SpecID, error
 	file, err := e.client.askText(ctx, interfaceB, "getSpecification", naming(key)...)
 	if err != nil {
 		return 0, err
+	}
+	if strings.Contains(file, lastBeta) {
+		data, err := e.client.ask(ctx, interfaceB, "getSpecificationData", naming(key)...)
+		if err != nil {
+			return 0, err
+		}
+		file = strings.Replace(file, lastBeta, `version="`+data.Child("specificationData").Child("version").TrimmedText()+`"`, 1)
 	}
 	upload, err := e.Engine.Upload(ctx, engine.Actor{}, []byte(file))
 	if refused, is := errors.AsType[*model.RefusedError](err); is {

@@ -22,7 +22,7 @@ func (a *App) wireEngine() resource.Engine {
 		return embedded
 	}
 	options.Callback = cmp.Or(options.Callback, a.config.URL+remote.CallbackPath)
-	a.Remote = remote.New(a.DB, a.config.Clock, a.Engine, options)
+	a.Remote = remote.New(a.DB, a.config.Clock, a.Outbox, a.Engine, options)
 	a.background = append(a.background, a.Remote.Run)
 	return a.Remote
 }
