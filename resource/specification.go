@@ -57,7 +57,9 @@ func (s *Service) missingProgram(ctx context.Context, task *model.Task) string {
 	case work.Service != "":
 		return "the service " + work.Service + " is not registered, so the task's work comes to the work queues"
 	case work.Automated && work.Codelet != "" && s.codelets[distribute.ClassName(work.Codelet)].Run == nil:
-		return "there is no codelet " + work.Codelet + ", so each of the task's work items becomes an incident"
+		if served, _ := s.workersServe(ctx, work); !served { // in doubt, the warning is given
+			return "there is no codelet " + work.Codelet + ", so each of the task's work items becomes an incident"
+		}
 	}
 	return ""
 }

@@ -70,9 +70,9 @@ func (s *server) keepLate(c *request, key engine.Key, view *resource.ItemView, r
 }
 
 func (s *server) completeItem(c *request, sub submission) error {
-	output, err := sub.sheet.Output()
+	_, err := sub.sheet.Output() // marks the fields at fault, for the page that shows them
 	if err == nil {
-		err = s.Work.Complete(c.ctx, c.actor, sub.view.ID, output, sub.revision)
+		err = s.Work.CompleteForm(c.ctx, c.actor, sub.view.ID, sub.sheet.Draft(), sub.revision)
 	}
 	if err != nil {
 		return s.saveItem(c, sub, err)

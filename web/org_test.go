@@ -1,21 +1,15 @@
 package web_test
 
 import (
-	"cmp"
 	"fmt"
-	"log/slog"
 	"net/http"
-	"net/http/httptest"
 	"net/url"
 	"strings"
 	"testing"
-	"time"
 
-	"ketch/internal/clock"
-	"ketch/internal/store/storetest"
+	"ketch/cmd/server/app/apptest"
 	"ketch/resource/account"
 	"ketch/resource/org"
-	"ketch/web"
 	"ketch/web/webtest"
 )
 
@@ -39,18 +33,13 @@ type orgSite struct {
 }
 
 func newOrgSite(t *testing.T) orgSite {
-	db, now := storetest.Open(t, storetest.SQLite.New(t)), clock.NewManual(time.Date(2030, 3, 4, 9, 0, 0, 0, time.UTC))
-	site := orgSite{directory: org.New(db, now)}
-	site.accounts = account.New(db, now, site.directory, account.Options{Cost: account.TestCost})
-	_, errAdmin := site.accounts.Bootstrap(t.Context(), "a password")
-	_, errImport := site.directory.Import(t.Context(), org.System, []byte(smallFirm))
-	if err := cmp.Or(errAdmin, errImport, site.accounts.SetPassword(t.Context(), org.System, "PA/1", "a password")); err != nil {
-		t.Fatal(err)
+	s := apptest.New(t)
+	_, err := s.Org.Import(t.Context(), org.System, []byte(smallFirm))
+	s.Must(err)
+	for _, person := range []org.ID{"PA/1", s.Admin.ID} {
+		s.Must(s.Accounts.SetPassword(t.Context(), org.System, person, "a password"))
 	}
-	server := httptest.NewServer(web.New(web.Config{Directory: site.directory, Accounts: site.accounts, Clock: now, Log: slog.Default()}))
-	t.Cleanup(server.Close)
-	site.url, site.admin = server.URL, signInAt(t, server.URL, "admin")
-	return site
+	return orgSite{url: s.URL, directory: s.Org, accounts: s.Accounts, admin: signInAt(t, s.URL, "admin")}
 }
 
 func signInAt(t *testing.T, base, user string) *webtest.Client {

@@ -173,18 +173,16 @@ func writeBatch(ctx context.Context, conn *sql.Conn, statements []Statement) err
 	return nil
 }
 
-// nextID counts in memory, since one server owns an SQLite file. AUTOINCREMENT
-// remembers the highest id stored, even once its row is gone.
+// nextID counts in memory past the ids that are reserved and not yet stored. AUTOINCREMENT
+// remembers the highest that is, even once its row is gone, or if "ketch reset-password" stored it.
 func (s *sqliteBackend) nextID(ctx context.Context, table string) (int64, error) {
+	var stored int64
+	const query = "SELECT coalesce(max(seq), 0) FROM sqlite_sequence WHERE name = ?"
+	if err := s.readers.QueryRowContext(context.WithoutCancel(ctx), query, table).Scan(&stored); err != nil {
+		return 0, err
+	}
 	s.idMu.Lock()
 	defer s.idMu.Unlock()
-	last, known := s.lastIDs[table]
-	if !known {
-		err := s.readers.QueryRowContext(ctx, "SELECT coalesce(max(seq), 0) FROM sqlite_sequence WHERE name = ?", table).Scan(&last)
-		if err != nil {
-			return 0, err
-		}
-	}
-	s.lastIDs[table] = last + 1
-	return last + 1, nil
+	s.lastIDs[table] = max(s.lastIDs[table], stored) + 1
+	return s.lastIDs[table], nil
 }

@@ -94,17 +94,17 @@ func TestLongListsAreSplit(t *testing.T) {
 	})
 }
 
-func TestIDsAreNotReusedAfterARestart(t *testing.T) {
+func TestIDsAreNotReusedByAnotherProcess(t *testing.T) {
 	storetest.EachLocation(t, func(t *testing.T, at store.Location) {
-		for want := range int64(2) {
-			db := storetest.Open(t, at)
+		processes := []*store.DB{storetest.Open(t, at), storetest.Open(t, at)}
+		for want := range int64(3) {
+			db := processes[want%2]
 			id, err := db.NextID(t.Context(), "outbox")
 			if err != nil || id != want+1 {
 				t.Fatalf("got id %d, %v; want %d", id, err, want+1)
 			}
 			must(t, db.Exec(t.Context(), "INSERT INTO outbox (id, kind, stream, case_id, item_id, payload, due) VALUES (?, '', '', 0, 0, '', 0)", id))
 			must(t, db.Exec(t.Context(), "DELETE FROM outbox"))
-			must(t, db.Close())
 		}
 	})
 }
