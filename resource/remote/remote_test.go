@@ -245,7 +245,12 @@ func TestADatabaseKeepsItsKindOfEngine(t *testing.T) {
 	apptest.On(t, embedded).Upload(writeThenRead)
 	siteOn(t, mirror).Upload(writeThenRead)
 	for _, config := range []app.Config{{Store: embedded, Remote: remote.Options{URL: "http://127.0.0.1"}}, {Store: mirror}} {
-		if _, err := app.Open(t.Context(), config); err == nil || !strings.Contains(err.Error(), "--engine") {
+		server, err := app.Open(t.Context(), config)
+		if err != nil {
+			t.Fatal(err)
+		}
+		t.Cleanup(func() { server.Close() })
+		if _, err := server.Prepare(t.Context(), ""); err == nil || !strings.Contains(err.Error(), "--engine") {
 			t.Errorf("got %v", err)
 		}
 	}

@@ -80,9 +80,6 @@ func Open(ctx context.Context, config Config) (*App, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := remote.Claim(ctx, db, config.Remote.URL != ""); err != nil {
-		return nil, errors.Join(err, db.Close())
-	}
 	a := &App{DB: db, config: config}
 	a.wireServices()
 	if err := a.wireHandler(); err != nil {
@@ -123,6 +120,9 @@ func (a *App) wireServices() {
 // Prepare makes the first administrator and, for a demo, its examples. It
 // returns the link that sets the administrator's password, if one is needed.
 func (a *App) Prepare(ctx context.Context, adminPassword string) (link string, err error) {
+	if err := remote.Claim(ctx, a.DB, a.Remote != nil); err != nil {
+		return "", err
+	}
 	token, err := a.Accounts.Bootstrap(ctx, adminPassword)
 	switch {
 	case err != nil:
