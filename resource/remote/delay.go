@@ -9,11 +9,10 @@ import (
 	"ketch/internal/store"
 )
 
-const (
-	// delayKind messages read a case when an automated item's timer ends, since the engine leaves that item to its worklist.
-	delayKind     outbox.Kind = "delay"
-	delayAttempts             = 4
-)
+// delayKind messages read a case when an automated item's timer ends, since the engine leaves that item to its worklist.
+const delayKind outbox.Kind = "delay"
+
+const delayAttempts = 4
 
 // wakeForDelays keeps one message for each of some changed runs that is a delay still to end.
 func (e *Engine) wakeForDelays(tx *engine.Tx, changed []*kernel.Run) {

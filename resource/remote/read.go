@@ -182,11 +182,12 @@ func (r *reading) end(gone []*kernel.Run, rumour kernel.CaseStatus) {
 	}
 	status := kernel.CaseCompleted
 	finished := func(run *kernel.Run) bool { return r.fate(run) != kernel.Cancelled && r.fate(run) != kernel.Withdrawn }
-	if r.fulfil(kernel.Root, cancel) {
+	switch {
+	case r.fulfil(kernel.Root, cancel):
 		status = kernel.CaseCancelled
-	} else if rumour != "" {
+	case rumour != "":
 		status = rumour
-	} else if len(gone) > 0 && !slices.ContainsFunc(gone, finished) {
+	case len(gone) > 0 && !slices.ContainsFunc(gone, finished):
 		status = kernel.CaseCancelled
 	}
 	for _, run := range gone {
