@@ -17,6 +17,8 @@ import (
 // LargestDocument is the limit on a file that is attached in a form.
 const LargestDocument = 25 << 20
 
+const longestDocumentName = 1000
+
 // Document is a file that a YDocumentType value names by its id.
 type Document struct {
 	ID         int64
@@ -30,6 +32,9 @@ type Document struct {
 func (s *Service) StoreDocument(ctx context.Context, by org.Actor, name string, content []byte) (int64, error) {
 	if len(content) > LargestDocument {
 		return 0, fault.Limit("%s is larger than the limit of %d MB", name, LargestDocument>>20)
+	}
+	if len(name) > longestDocumentName {
+		return 0, fault.Limit("a file's name may have up to %d bytes", longestDocumentName)
 	}
 	var random [8]byte
 	_, _ = rand.Read(random[:]) // it never fails

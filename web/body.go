@@ -18,6 +18,7 @@ const (
 	maxUpload = 32 << 20
 	maxText   = 8 << 20 // of the fields that come with files
 	maxFields = 200_000
+	maxFiles  = 1000
 )
 
 // upload is a file that came with a form.
@@ -30,6 +31,9 @@ type upload struct {
 // readBody reads the form once, before the handler runs.
 func (c *request) readBody(limit int64) error {
 	r := c.Request()
+	if !c.signedIn() && !strings.HasPrefix(r.Header.Get("Content-Type"), "multipart/") {
+		limit = min(limit, maxText)
+	}
 	if r.ContentLength > limit {
 		return tooLarge(limit)
 	}
@@ -78,6 +82,9 @@ func (c *request) readParts() error {
 		content, err := io.ReadAll(io.LimitReader(part, int64(room)+1))
 		if err != nil {
 			return err
+		}
+		if isFile && len(c.files) == maxFiles {
+			return fault.Limit("a form may carry at most %d files", maxFiles)
 		}
 		if isFile {
 			c.files = append(c.files, upload{part.FormName(), part.FileName(), content})

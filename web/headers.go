@@ -22,6 +22,10 @@ func secured(next http.Handler) http.Handler {
 		if r.TLS != nil {
 			header.Set("Strict-Transport-Security", "max-age=31536000")
 		}
+		// Only the last hop is the proxy's own word; a client can write the others.
+		if hops := strings.Join(r.Header.Values("X-Forwarded-For"), ","); hops != "" {
+			r.Header.Set("X-Forwarded-For", strings.TrimSpace(hops[strings.LastIndex(hops, ",")+1:]))
+		}
 		next.ServeHTTP(w, r)
 	})
 }

@@ -31,12 +31,12 @@ func TestRefusalTellsTheCallersFaultFromOneFurtherOn(t *testing.T) {
 	net.Task("A").Writes("n").Splits(model.Xor).When("B", "10 idiv /Main/n > 1").Otherwise("C")
 	c := launch(t, net).start("A")
 
-	err := c.refuses(fault.ErrInvalid, finishing(c.run("A"), "<n>x</n>"), "task A", "output")
+	err := c.refusal(fault.ErrInvalid, finishing(c.run("A"), "<n>x</n>"), "task A", "output")
 	own := as[*kernel.DataError](t, err)
 	equal(t, own.Own && own.Kind == kernel.InvalidData, true)
 	equal(t, as[*xsd.InvalidError](t, err).Problems[0].Path, "n")
 
-	further := as[*kernel.DataError](t, c.refuses(fault.ErrInvalid, finishing(c.run("A"), "<n>0</n>"), "task A", "10 idiv"))
+	further := as[*kernel.DataError](t, c.refusal(fault.ErrInvalid, finishing(c.run("A"), "<n>0</n>"), "task A", "10 idiv"))
 	equal(t, !further.Own && further.Kind == kernel.QueryFailed, true)
 
 	c.finish("A", "<n>1</n>").want("B")

@@ -54,7 +54,7 @@ func TestLateCheckActsAsFrequentChecksWould(t *testing.T) {
 	c := launch(t, net)
 	member := c.run("A")
 	c.at(100).check().want("Late").wantData(kernel.Root, "<log>TenTwentySixty</log>")
-	equal(t, as[*kernel.ClosedError](t, c.refuses(fault.ErrConflict, finishing(member, ""), "deadline late")).Won(), "deadline")
+	equal(t, as[*kernel.ClosedError](t, c.refusal(fault.ErrConflict, finishing(member, ""), "deadline late")).Won(), "deadline")
 
 	c = launch(t, net).at(100).on("A", func(s *kernel.Step, id kernel.ID) error { return s.CheckTimers(id, false) })
 	c.want("A").wantData(kernel.Root, "<log>TenTwentySixty</log>")

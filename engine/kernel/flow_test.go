@@ -60,7 +60,7 @@ func TestDeferredChoiceIsMadeAtTheStart(t *testing.T) {
 		t.Errorf("the rivals have the choices %d and %d", a.Choice, b.Choice)
 	}
 	c.start("B").want("B!")
-	closed := as[*kernel.ClosedError](t, c.refuses(fault.ErrConflict, finishing(a, ""), "withdrawn"))
+	closed := as[*kernel.ClosedError](t, c.refusal(fault.ErrConflict, finishing(a, ""), "withdrawn"))
 	equal(t, closed.Won(), "cancellation")
 }
 

@@ -187,7 +187,13 @@ func (c *testCase) happened(kinds ...kernel.EventKind) string {
 func (c *testCase) timers(owner kernel.ID) []*kernel.Timer { return must(c.memory.Timers(owner)) }
 
 // refuses wants an error of a kind that has all the words.
-func (c *testCase) refuses(kind error, command func(*kernel.Step) error, words ...string) error {
+func (c *testCase) refuses(kind error, command func(*kernel.Step) error, words ...string) {
+	c.t.Helper()
+	_ = c.refusal(kind, command, words...)
+}
+
+// refusal is refuses for a test that looks further into the error.
+func (c *testCase) refusal(kind error, command func(*kernel.Step) error, words ...string) error {
 	c.t.Helper()
 	err := c.try(command)
 	if !errors.Is(err, kind) {

@@ -16,10 +16,9 @@ func eachOf(list string) (*modeltest.Net, *model.MultiInstance) {
 	return net, net.Task("M").Each("list", "results").Instances
 }
 
-func (c *testCase) wantResults(xml string) *testCase {
+func (c *testCase) wantResults(xml string) {
 	c.t.Helper()
 	equal(c.t, must(c.step().Data(kernel.Root)).Child("results").Content(), xml)
-	return c
 }
 
 func TestResultsAreJoinedInCompletionOrder(t *testing.T) {

@@ -36,7 +36,7 @@ func TestTimerWinsADeferredChoiceAndTheLoserIsTold(t *testing.T) {
 	c := launch(t, timed(model.Timer{Effect: model.Completes, At: epoch.Add(-time.Hour)}).Flows("in Rival out"))
 	run := c.run("T")
 	c.check().want("Late")
-	equal(t, as[*kernel.ClosedError](t, c.refuses(fault.ErrConflict, finishing(run, ""), "2030-03-01T12:00:00Z")).Won(), "deadline")
+	equal(t, as[*kernel.ClosedError](t, c.refusal(fault.ErrConflict, finishing(run, ""), "2030-03-01T12:00:00Z")).Won(), "deadline")
 }
 
 func TestTimerFromTheStartSurvivesARollback(t *testing.T) {
@@ -127,7 +127,7 @@ func TestFailingTimerBecomesAnIncidentThatCanBeRetried(t *testing.T) {
 	net.Task("T").Timer(tenSeconds).Splits(model.Or).When("out", "1 idiv /Main/n")
 	c := launch(t, net).at(10)
 	id := c.run("T").ID
-	err := c.refuses(fault.ErrInvalid, func(s *kernel.Step) error { return s.CheckTimers(id, false) })
+	err := c.refusal(fault.ErrInvalid, func(s *kernel.Step) error { return s.CheckTimers(id, false) })
 	c.do(func(s *kernel.Step) error { return s.FailTimers(id, err.Error()) }).check().want("T")
 	equal(t, c.timers(id)[0].Problem, err.Error())
 	c.set(kernel.Root, "<n>1</n>").on("T", (*kernel.Step).RetryTimers).check().want("completed")

@@ -23,8 +23,10 @@ const sqliteDriver = "ketch-sqlite"
 
 func init() {
 	sql.Register(sqliteDriver, &sqlite3.SQLiteDriver{ConnectHook: func(conn *sqlite3.SQLiteConn) error {
-		// Savepoints journal to temporary storage, and each checkpoint costs two syncs.
-		_, err := conn.Exec("PRAGMA temp_store=MEMORY; PRAGMA wal_autocheckpoint=8000; PRAGMA journal_size_limit=67108864", nil)
+		// A commit writes whole pages for a few small rows, so pages are small; their size must be set before the
+		// log is. Statements journal to temporary storage, and each checkpoint costs two syncs.
+		_, err := conn.Exec(`PRAGMA page_size=2048; PRAGMA journal_mode=WAL; PRAGMA temp_store=MEMORY;
+			PRAGMA wal_autocheckpoint=8000; PRAGMA journal_size_limit=67108864`, nil)
 		return err
 	}})
 }
@@ -34,9 +36,9 @@ func init() {
 type sqliteBackend struct {
 	readers, writer *sql.DB
 
-	queueMu sync.Mutex
-	queue   []*pendingBatch
-	turn    chan struct{} // held by the caller who commits the queue
+	queueMu    sync.Mutex
+	queue      []*pendingBatch
+	committing bool
 
 	idMu    sync.Mutex
 	lastIDs map[string]int64
@@ -57,8 +59,8 @@ func (db *DB) openSQLite(dir string) error {
 		return fmt.Errorf("make the data folder: %w", err)
 	}
 	dsn := (&url.URL{Scheme: "file", Path: path}).String() +
-		"?_journal_mode=WAL&_synchronous=FULL&_foreign_keys=on&_busy_timeout=30000&_stmt_cache_size=256"
-	s := &sqliteBackend{turn: make(chan struct{}, 1), lastIDs: map[string]int64{}}
+		"?_synchronous=FULL&_foreign_keys=on&_busy_timeout=30000&_stmt_cache_size=256"
+	s := &sqliteBackend{lastIDs: map[string]int64{}}
 	if db.writer, s.writer, err = openSQLitePool(dsn+"&_txlock=immediate&_cache_size=-32000", 1); err != nil {
 		return fmt.Errorf("open %s: %w", path, err)
 	}
@@ -88,45 +90,54 @@ func (s *sqliteBackend) close() error { return errors.Join(s.readers.Close(), s.
 func (s *sqliteBackend) commit(ctx context.Context, statements []Statement) error {
 	mine := &pendingBatch{statements: statements, done: make(chan struct{})}
 	s.queueMu.Lock()
-	s.queue = append(s.queue, mine)
-	s.queueMu.Unlock()
-
-	select {
-	case <-mine.done:
-	case s.turn <- struct{}{}:
-		s.commitQueue(ctx)
-		<-s.turn
+	if s.queue = append(s.queue, mine); !s.committing {
+		s.committing = true
+		go s.commitQueue(ctx)
 	}
+	s.queueMu.Unlock()
+	<-mine.done
 	return mine.err
 }
 
+// commitQueue goes straight from one group to the next, for as long as there is one.
 func (s *sqliteBackend) commitQueue(ctx context.Context) {
-	s.queueMu.Lock()
-	group := s.queue
-	s.queue = nil
-	s.queueMu.Unlock()
-	if len(group) == 0 {
-		return
-	}
-	err := s.commitGroup(ctx, group)
-	for _, batch := range group {
-		if batch.err == nil {
-			batch.err = err
+	for group := s.nextGroup(); len(group) > 0; group = s.nextGroup() {
+		if err := s.commitGroup(ctx, group); err != nil {
+			// One's failure must spare the others, and is rare enough to do without savepoints.
+			for _, batch := range group {
+				if batch.err = err; len(group) > 1 {
+					batch.err = s.commitGroup(ctx, []*pendingBatch{batch})
+				}
+			}
 		}
-		close(batch.done)
+		for _, batch := range group {
+			close(batch.done)
+		}
 	}
 }
 
+func (s *sqliteBackend) nextGroup() (group []*pendingBatch) {
+	runtime.Gosched() // on a busy server, commands that are about to commit join this group
+	s.queueMu.Lock()
+	defer s.queueMu.Unlock()
+	group, s.queue, s.committing = s.queue, nil, len(s.queue) > 0
+	return group
+}
+
+// commitGroup writes all the batches or none.
 func (s *sqliteBackend) commitGroup(ctx context.Context, group []*pendingBatch) error {
 	conn, err := s.writer.Conn(ctx)
 	if err != nil {
 		return err
 	}
 	defer conn.Close()
-	if _, err := conn.ExecContext(ctx, "BEGIN IMMEDIATE"); err != nil {
-		return err
+	_, err = conn.ExecContext(ctx, "BEGIN IMMEDIATE")
+	for _, batch := range group {
+		if err == nil {
+			err = writeBatch(ctx, conn, batch.statements)
+		}
 	}
-	if err = writeGroup(ctx, conn, group); err == nil {
+	if err == nil {
 		_, err = conn.ExecContext(ctx, "COMMIT")
 	}
 	if err != nil {
@@ -134,26 +145,6 @@ func (s *sqliteBackend) commitGroup(ctx context.Context, group []*pendingBatch) 
 		_, _ = conn.ExecContext(ctx, "ROLLBACK")
 	}
 	return err
-}
-
-// writeGroup gives each batch a savepoint, so that one's failure spares the others.
-func writeGroup(ctx context.Context, conn *sql.Conn, group []*pendingBatch) error {
-	if len(group) == 1 {
-		return writeBatch(ctx, conn, group[0].statements)
-	}
-	for _, batch := range group {
-		if _, err := conn.ExecContext(ctx, "SAVEPOINT batch"); err != nil {
-			return err
-		}
-		end := "RELEASE batch"
-		if batch.err = writeBatch(ctx, conn, batch.statements); batch.err != nil {
-			end = "ROLLBACK TO batch; RELEASE batch"
-		}
-		if _, err := conn.ExecContext(ctx, end); err != nil {
-			return errors.Join(batch.err, err)
-		}
-	}
-	return nil
 }
 
 func writeBatch(ctx context.Context, conn *sql.Conn, statements []Statement) error {

@@ -6,6 +6,8 @@ import (
 	"sync"
 	"testing"
 
+	"gorm.io/gorm"
+
 	"ketch/internal/store"
 	"ketch/internal/store/storetest"
 )
@@ -127,5 +129,16 @@ func TestSignalsCrossReplicas(t *testing.T) {
 	for range 2 {
 		here.Signals.Publish("queue")
 		<-changed
+	}
+}
+
+func TestSQLiteCommitsDurably(t *testing.T) {
+	db := storetest.Open(t, storetest.SQLite.New(t))
+	var settings string
+	must(t, db.Transaction(t.Context(), func(tx *gorm.DB) error {
+		return tx.Raw("SELECT journal_mode || ' ' || synchronous FROM pragma_journal_mode, pragma_synchronous").Scan(&settings).Error
+	}))
+	if settings != "wal 2" {
+		t.Errorf("the writer has %q, want a write-ahead log with synchronous=FULL, which is 2", settings)
 	}
 }

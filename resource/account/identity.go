@@ -36,6 +36,7 @@ func (s *Service) Bind(ctx context.Context, identity Identity, person *org.Parti
 	b.Guard("INSERT INTO identities (issuer, subject, participant_id) VALUES (?, ?, ?) ON CONFLICT DO NOTHING", identity.Issuer, identity.Subject, person.ID)
 	// An imported password stands in a file, and its owner now has no reason to replace it.
 	b.Exec("DELETE FROM passwords WHERE participant_id = ? AND provisional", person.ID)
+	b.Exec("DELETE FROM sessions WHERE participant_id = ? AND provisional", person.ID)
 	s.audit(&b, org.Actor{Participant: person}, "connected single sign-on for", person, how)
 	return s.commit(ctx, &b, fault.Conflict("either this account or that sign-in is already connected to another"))
 }

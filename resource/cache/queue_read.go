@@ -48,6 +48,9 @@ type Range struct {
 // queuesPerQuery is well within SQLite's limit on the parts of a compound query.
 const queuesPerQuery = 100
 
+// fewQueues are cheaper to merge here than in a temporary table.
+const fewQueues = 8
+
 // Positions merges one range of an index for each queue, so its cost follows the page and not the backlog.
 func (c *Items) Positions(ctx context.Context, from Selection, r Range) ([]Position, error) {
 	column, beyond, direction, sign := cmp.Or(orderColumns[r.Order], orderColumns[ByAge]), ">", "", 1
@@ -63,8 +66,10 @@ func (c *Items) Positions(ctx context.Context, from Selection, r Range) ([]Posit
 
 	var merged []Position
 	for queues := range slices.Chunk(from.Queues, queuesPerQuery) {
-		union, args := from.union(queues, column+" AS place, item_id", tail, tailArgs)
-		sql := fmt.Sprintf("SELECT DISTINCT place, item_id FROM (%s) merged ORDER BY place%s, item_id%[2]s LIMIT %d", union, direction, r.Limit)
+		sql, args := from.union(queues, column+" AS place, item_id", tail, tailArgs)
+		if len(queues) > fewQueues {
+			sql = fmt.Sprintf("SELECT DISTINCT place, item_id FROM (%s) merged ORDER BY place%s, item_id%[2]s LIMIT %d", sql, direction, r.Limit)
+		}
 		found, err := store.ScanRows(c.db.Read(ctx).Raw(sql, args...), func(p *Position) []any { return []any{&p.Place, &p.Item} })
 		if err != nil {
 			return nil, err
@@ -83,10 +88,8 @@ func (c *Items) Positions(ctx context.Context, from Selection, r Range) ([]Posit
 // Count counts a selection, and stops at limit.
 func (c *Items) Count(ctx context.Context, from Selection, limit int) (total int, err error) {
 	for queues := range slices.Chunk(from.Queues, queuesPerQuery) {
-		union, args := from.union(queues, "item_id", fmt.Sprintf(" ORDER BY by_age, item_id LIMIT %d", limit), nil)
-		var count int
-		sql := fmt.Sprintf("SELECT count(*) FROM (SELECT DISTINCT item_id FROM (%s) merged LIMIT %d) counted", union, limit)
-		if err := c.db.Read(ctx).Raw(sql, args...).Scan(&count).Error; err != nil {
+		count, err := c.count(ctx, from, queues, limit)
+		if err != nil {
 			return 0, err
 		}
 		if total += count; total >= limit {
@@ -94,6 +97,20 @@ func (c *Items) Count(ctx context.Context, from Selection, limit int) (total int
 		}
 	}
 	return total, nil
+}
+
+// count looks for items that are in two of the queues only if two have any, which spares most counts a temporary table.
+func (c *Items) count(ctx context.Context, from Selection, queues []Queue, limit int) (count int, err error) {
+	tail := fmt.Sprintf(" ORDER BY by_age, item_id LIMIT %d", limit)
+	union, args := from.union(queues, "queue", tail, nil)
+	var several bool
+	row := c.db.Read(ctx).Raw("SELECT count(*), coalesce(min(queue) <> max(queue), false) FROM ("+union+") merged", args...).Row()
+	if err := row.Scan(&count, &several); err != nil || !several {
+		return count, err
+	}
+	union, args = from.union(queues, "item_id", tail, nil)
+	err = c.db.Read(ctx).Raw("SELECT count(DISTINCT item_id) FROM ("+union+") merged", args...).Row().Scan(&count)
+	return count, err
 }
 
 func (s Selection) union(queues []Queue, columns, tail string, tailArgs []any) (string, []any) {

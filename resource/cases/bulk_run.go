@@ -18,9 +18,10 @@ import (
 	"ketch/resource/org"
 )
 
+const bulkKind outbox.Kind = "bulk"
+
 const (
-	bulkKind outbox.Kind = "bulk"
-	bulkStep             = 100
+	bulkStep = 100
 	// bulkWorkers is enough for commits to be shared, and leaves people their turn.
 	bulkWorkers  = 4
 	keptRefusals = 100

@@ -81,6 +81,11 @@ func (s *Service) open(ctx context.Context, by org.Actor, id engine.CaseID) (eng
 	case by.Can(org.ManageCases):
 		return c, Everything, nil
 	case c.LaunchedBy == string(by.ID):
+		// The input of a subflow is its caller's data, and nothing that the launcher sent.
+		called, err := s.engine.History(ctx, id, engine.HistoryFilter{Kinds: []engine.EntryKind{engine.CaseCalledBy}}, 1)
+		if err != nil || len(called) > 0 {
+			return c, Progress, err
+		}
 		return c, Request, nil
 	default:
 		if took, err := s.work.TookPart(ctx, by.ID, id); took || err != nil {

@@ -8,6 +8,7 @@ import (
 	"ketch/engine/model"
 	"ketch/internal/dom"
 	"ketch/resource/org"
+	"ketch/resource/taskform"
 )
 
 // Detail is a case, with as much as the actor's sight allows.
@@ -65,10 +66,23 @@ func (d *Detail) read(tx *engine.Tx) (err error) {
 		return err
 	}
 	if err == nil && d.Sight >= Request && d.Status == kernel.CaseCompleted {
-		d.Outcome, err = tx.Output()
+		d.Outcome, err = d.outcome(tx)
 	}
 	if err == nil && d.Sight == Everything {
 		d.Data, err = tx.Data(tx.Root())
 	}
 	return err
+}
+
+// outcome leaves out, for a requester, the outputs that the process hides.
+func (d *Detail) outcome(tx *engine.Tx) (*dom.Node, error) {
+	output, err := tx.Output()
+	if err != nil || d.Sight == Everything || len(d.Model.Root.Outputs) == 0 {
+		return output, err
+	}
+	form, err := taskform.Compile(d.Model, &model.Task{Work: &model.Work{Signature: model.Signature{Outputs: d.Model.Root.Outputs}}})
+	if err != nil {
+		return nil, err
+	}
+	return form.Redact(output, output, d.EndedAt.Time()), nil
 }

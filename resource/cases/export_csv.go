@@ -4,7 +4,7 @@ import (
 	"bufio"
 	"cmp"
 	"encoding/csv"
-	"strings"
+	"regexp"
 
 	"ketch/engine"
 	"ketch/engine/model"
@@ -45,12 +45,13 @@ func (w *csvWriter) event(e Event) {
 func (*csvWriter) endCase() {}
 func (w *csvWriter) end()   { w.rows.Flush() }
 
+// formulaStart also finds one after a semicolon or a tab, at which some spreadsheets split a row.
+var formulaStart = regexp.MustCompile(`(^|[;\t])(\s*[=+\-@])`)
+
 // row puts an apostrophe before each cell that a spreadsheet would take for a formula.
 func (w *csvWriter) row(cells ...string) {
 	for i, cell := range cells {
-		if start := strings.TrimLeft(cell, " \t\r\n"); start != "" && strings.ContainsRune("=+-@", rune(start[0])) {
-			cells[i] = "'" + cell
-		}
+		cells[i] = formulaStart.ReplaceAllString(cell, "$1'$2")
 	}
 	_ = w.rows.Write(cells)
 }

@@ -3,6 +3,7 @@ package org
 import (
 	"context"
 	"slices"
+	"strings"
 
 	"gorm.io/gorm"
 
@@ -104,6 +105,7 @@ type nameKey struct {
 }
 
 func keyOf(kind Kind, name string) nameKey {
+	name = strings.Clone(name) // a cached key must not keep a whole request alive
 	if kind == KindParticipant {
 		return nameKey{kind, UserKey(name)}
 	}

@@ -56,11 +56,10 @@ func (s *site) revision(key engine.Key) int {
 	return item.Draft.Revision
 }
 
-func (s *site) completed(note string) engine.CaseID {
+func (s *site) completed(note string) {
 	s.t.Helper()
 	key := s.started(note)
 	s.Must(s.Work.Complete(s.t.Context(), s.Admin, key, resourcetest.Note("Review", note), s.revision(key)))
-	return key.Case()
 }
 
 func (s *site) draft(key engine.Key, note string) {

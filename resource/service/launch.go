@@ -12,6 +12,7 @@ import (
 	"ketch/internal/fault"
 	"ketch/internal/outbox"
 	"ketch/internal/store"
+	"ketch/resource"
 	"ketch/resource/org"
 	"ketch/resource/service/yawlxml"
 )
@@ -72,6 +73,9 @@ type delayedLaunch struct {
 
 // LaunchAt starts a case later, exactly once, with the rights that the actor has then. A launch that is refused then is an incident.
 func (s *Service) LaunchAt(ctx context.Context, by org.Actor, l Launch, at time.Time) error {
+	if err := resource.RequireCaseManager(by, "launch a case later"); err != nil {
+		return err
+	}
 	spec, err := s.launchable(ctx, by, l)
 	if err != nil {
 		return err

@@ -1,6 +1,7 @@
 package yawlwire
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"errors"
@@ -44,7 +45,7 @@ func (s *server) newCall(w http.ResponseWriter, r *http.Request, kind account.Ki
 	c := &call{server: s, ctx: r.Context(), request: r, writer: w, kind: kind}
 	// As a servlet does, take the body for a form whatever type it declares.
 	body, err := io.ReadAll(http.MaxBytesReader(w, r.Body, largestForm))
-	if _, large := errors.AsType[*http.MaxBytesError](err); large {
+	if _, large := errors.AsType[*http.MaxBytesError](err); large || len(body)+2*bytes.Count(body, []byte(";")) > largestForm {
 		return c, fault.Limit("a request may have up to %d MB", largestForm>>20)
 	} else if err != nil {
 		return c, fault.Invalid("the request was cut off")
@@ -57,6 +58,7 @@ func (s *server) newCall(w http.ResponseWriter, r *http.Request, kind account.Ki
 		if dom.IndexNonChar(name) >= 0 || dom.IndexNonChar(values[0]) >= 0 {
 			return c, fault.Invalid("the parameter %+q is not UTF-8, or has a character that XML forbids", name)
 		}
+		values[0] = strings.Clone(values[0]) // caches keep some, and must not keep the whole request
 	}
 	c.form = form
 	return c, nil

@@ -135,8 +135,8 @@ func (c *serveCommand) config(env *environment, address string) app.Config {
 // serve answers requests until ctx ends, and then lets those under way finish.
 func (c *serveCommand) serve(ctx context.Context, ketch *app.App, listener net.Listener) error {
 	server := &http.Server{
-		Handler: ketch.Handler, ReadHeaderTimeout: 10 * time.Second, IdleTimeout: 2 * time.Minute,
-		ErrorLog: slog.NewLogLogger(slog.Default().Handler(), slog.LevelDebug),
+		Handler: ketch.Handler, ReadHeaderTimeout: 10 * time.Second, IdleTimeout: 2 * time.Minute, MaxHeaderBytes: 64 << 10,
+		ErrorLog: slog.NewLogLogger(slog.Default().Handler(), slog.LevelWarn),
 	}
 	server.RegisterOnShutdown(ketch.EndStreams)
 	group, ctx := errgroup.WithContext(ctx)

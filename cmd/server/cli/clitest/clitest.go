@@ -71,7 +71,7 @@ func (p *Process) Start() {
 	if err != nil {
 		p.t.Fatalf("the server did not start: %v", err)
 	}
-	p.URL = strings.TrimSpace(line[strings.Index(line, "http"):])
+	p.URL = strings.TrimSpace(strings.TrimPrefix(line, "Ketch is running at "))
 }
 
 // PID returns the id of the process.
