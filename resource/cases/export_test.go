@@ -28,7 +28,7 @@ func TestCSVCellsAreNeverFormulas(t *testing.T) {
 	onEach(t, func(t *testing.T, s *site) {
 		id := s.launch(s.ann, "wanted")
 		s.launch(s.ann, "other")
-		comments := []string{"=1+1", "+1", "-1", "@SUM(A1)", awkward}
+		comments := []string{"=1+1", "+1", "-1", "@SUM(A1)", "x;=1+1", awkward}
 		for range 41 { // more than is read at once
 			for _, comment := range comments {
 				s.Must(s.Cases.Comment(t.Context(), s.ann, id, comment))
@@ -45,7 +45,7 @@ func TestCSVCellsAreNeverFormulas(t *testing.T) {
 				details = append(details, row[len(row)-1])
 			}
 		}
-		if want := slices.Repeat([]string{"'=1+1", "'+1", "'-1", "'@SUM(A1)", awkward}, 41); !marked || !slices.Equal(details, want) {
+		if want := slices.Repeat([]string{"'=1+1", "'+1", "'-1", "'@SUM(A1)", "x;'=1+1", awkward}, 41); !marked || !slices.Equal(details, want) {
 			t.Errorf("byte order mark %t, and %d comments: %.5q", marked, len(details), details)
 		}
 		refused(t, "another format", s.Cases.Export(t.Context(), s.Admin, cases.Query{}, "pdf", nil), fault.ErrInvalid)

@@ -1,7 +1,9 @@
 package trial
 
 import (
+	"bytes"
 	"errors"
+	"io"
 	"net/http"
 	"net/http/httptest"
 	"net/http/httputil"
@@ -34,6 +36,10 @@ func roundRobin(t testing.TB, replicas []*clitest.Process) string {
 		Transport: transport,
 		Rewrite: func(r *httputil.ProxyRequest) {
 			r.Out.URL.Scheme, r.Out.URL.Host = "http", hosts[turn.Add(1)%int64(len(hosts))]
+			// A body that is still being read when the answer begins is closed, which would cut the answer short.
+			if body, _ := io.ReadAll(r.In.Body); len(body) > 0 {
+				r.Out.Body = io.NopCloser(bytes.NewReader(body))
+			}
 		},
 		ErrorHandler: func(w http.ResponseWriter, _ *http.Request, _ error) { w.WriteHeader(http.StatusBadGateway) },
 	})
