@@ -101,8 +101,9 @@ func (c *Items) EntriesOfCases(ctx context.Context, first, last engine.CaseID) (
 func (c *Items) NextCase(ctx context.Context, from engine.CaseID) (next engine.CaseID, found bool, err error) {
 	start, _ := keyRange(from, from)
 	var keys []engine.Key
-	err = c.db.Read(ctx).Raw(`SELECT id FROM (SELECT min(id) AS id FROM work_items WHERE id >= ?
-		UNION ALL SELECT min(item_id) FROM queue_entries WHERE item_id >= ?) firsts WHERE id IS NOT NULL ORDER BY id`, start, start).Scan(&keys).Error
+	// Not min(): under an outer condition, SQLite reads the whole range for it.
+	err = c.db.Read(ctx).Raw(`SELECT id FROM (SELECT id FROM work_items WHERE id >= ? ORDER BY id LIMIT 1) item
+		UNION ALL SELECT item_id FROM (SELECT item_id FROM queue_entries WHERE item_id >= ? ORDER BY item_id LIMIT 1) entry ORDER BY id`, start, start).Scan(&keys).Error
 	if len(keys) == 0 {
 		return 0, false, err
 	}
