@@ -1,7 +1,7 @@
 # `make run` and `make test` install what a fresh machine lacks, and say so first.
 
 VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo dev)
-LINT    := .cache/golangci-lint-2.15.0
+LINT    := $(if $(findstring version 2.15.0 ,$(shell golangci-lint version 2>/dev/null)),$(shell command -v golangci-lint),.cache/golangci-lint-2.15.0)
 LDFLAGS := -X ketch/cmd/server/cli.Version=$(VERSION)
 DIST    := ketch-$(VERSION)-$(shell go env GOOS 2>/dev/null)-$(shell go env GOARCH 2>/dev/null)
 
