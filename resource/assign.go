@@ -56,7 +56,7 @@ func (t *turn) reoffer(j *job, addressed *Item, why string) error {
 	}
 	j.Audience, j.Named, j.Declined = addressed.Audience, addressed.Named, nil
 	j.Status, j.Waiting, j.Reason = cache.Offered, false, why
-	t.record(j, ItemOffered, "", why)
+	t.recordOffer(j, why)
 	return nil
 }
 

@@ -17,6 +17,8 @@ import (
 // Workers are programs outside Ketch that stand in for codelets which it does not have.
 type Workers interface {
 	Serves(ctx context.Context, codelet string) (bool, error)
+	// IsWorker reports whether a person is the account that may claim a codelet's work.
+	IsWorker(ctx context.Context, person org.ID, codelet string) (bool, error)
 	// Add and Drop join a command. Add is given a started item.
 	Add(c Case, item engine.Key, codelet string)
 	Drop(c Case, item engine.Key)
@@ -47,6 +49,21 @@ func (s *Service) workersServe(ctx context.Context, work *model.Work) (bool, err
 		return false, nil
 	}
 	return s.running.workers.Serves(ctx, distribute.ClassName(work.Codelet))
+}
+
+func (s *Service) isWorkerOf(ctx context.Context, by org.Actor, task *model.Task) (bool, error) {
+	if task == nil || task.Work == nil || !s.isForWorkers(task.Work) {
+		return false, nil
+	}
+	return s.running.workers.IsWorker(ctx, by.ID, distribute.ClassName(task.Work.Codelet))
+}
+
+// RequireWorkerOf refuses anyone but a task's worker and administrators, as if its item were not there.
+func (s *Service) RequireWorkerOf(ctx context.Context, by org.Actor, task *model.Task) error {
+	if is, err := s.isWorkerOf(ctx, by, task); is || by.Admin || err != nil {
+		return err
+	}
+	return errNotTheirs
 }
 
 func (s *Service) handToWorkers(ctx context.Context, started *job) error {
@@ -82,7 +99,7 @@ func (s *Service) Assignment(ctx context.Context, by org.Actor, key engine.Key) 
 		return Assignment{}, err
 	}
 	if item == nil {
-		return Assignment{}, s.engine.Command(ctx, key.Case(), engine.Actor{}, func(c Case) error { return whyGone(c, by, key) })
+		return Assignment{}, s.explainAbsence(ctx, by, key)
 	}
 	spec, task, err := s.caches.Task(ctx, item.Key())
 	if err != nil {
@@ -116,13 +133,16 @@ func (s *Service) FailAutomated(ctx context.Context, by org.Actor, key engine.Ke
 }
 
 func (s *Service) forWorker(ctx context.Context, by org.Actor, key engine.Key, permit func(Case) error, work func(*turn, *job) error) error {
-	return s.command(ctx, key.Case(), by, func(t *turn) error {
+	return s.itemCommand(ctx, key, by, func(t *turn) error {
 		j, err := t.job(key)
 		switch {
 		case err != nil:
 			return err
 		case j == nil:
-			return whyGone(t.c, t.by, key)
+			return t.whyGone(t.c, t.by, key)
+		}
+		if err := s.RequireWorkerOf(ctx, by, j.task); err != nil {
+			return err
 		}
 		if err := permit(t.c); err != nil {
 			return err

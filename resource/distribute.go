@@ -87,7 +87,7 @@ func (t *turn) offerOrAllocate(j *job, offerees iter.Seq[org.ID], why string) (e
 	}
 	if len(people) == 0 {
 		j.Status, j.Waiting, j.Reason = cache.Offered, false, why
-		t.record(j, ItemOffered, "", why)
+		t.recordOffer(j, why)
 		return nil
 	}
 	chosen, err := t.pick(j, people)

@@ -12,7 +12,7 @@ func (t *turn) record(j *job, kind engine.EntryKind, subject org.ID, text string
 
 // The kinds of history that the resource service records. Subject is the person who gets or loses the item.
 const (
-	ItemOffered     engine.EntryKind = "item.offered"   // Text says why
+	ItemOffered     engine.EntryKind = "item.offered"   // Text says why, and Audience to whom
 	ItemUnoffered   engine.EntryKind = "item.unoffered" // Text says why
 	ItemAllocated   engine.EntryKind = "item.allocated" // Text says why
 	ItemDeallocated engine.EntryKind = "item.deallocated"

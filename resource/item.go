@@ -42,14 +42,14 @@ func (v *ItemView) Allows(op Operation) bool { return slices.Contains(v.Allowed,
 
 // Item returns a live item, without asking the engine anything. One that has
 // ended gives a *kernel.ClosedError, and one that another took a *TakenError;
-// KeptDraft may then have what the actor typed.
+// KeptDraft may then have what the actor typed. An outsider is told neither.
 func (s *Service) Item(ctx context.Context, by org.Actor, key engine.Key) (*ItemView, error) {
 	item, err := s.caches.Items.Get(ctx, key)
 	if err != nil {
 		return nil, err
 	}
 	if item == nil {
-		return nil, s.engine.Command(ctx, key.Case(), EngineActor(by), func(c Case) error { return whyGone(c, by, key) })
+		return nil, s.explainAbsence(ctx, by, key)
 	}
 	return s.view(ctx, by, item)
 }

@@ -7,7 +7,6 @@ import (
 	"time"
 
 	"ketch/engine"
-	"ketch/engine/kernel"
 	"ketch/internal/fault"
 	"ketch/resource/cache"
 	"ketch/resource/distribute"
@@ -130,7 +129,7 @@ func (s *Service) permit(ctx context.Context, by org.Actor, st standing, j *job,
 	case slices.Contains(j.Separated, by.ID):
 		return fourEyesRefusal(by.Participant, j)
 	case !by.Admin && !st.offeree:
-		return fault.Forbidden("work item %s is not on your queues", j.ID)
+		return errNotTheirs
 	default:
 		return wrongStatus(j, m)
 	}
@@ -181,7 +180,10 @@ func (s *Service) permitByPrivilege(ctx context.Context, by org.Actor, j *job, o
 
 // act runs work on an item if the actor may do op with it.
 func (s *Service) act(ctx context.Context, by org.Actor, key engine.Key, op Operation, work func(*turn, *job) error) error {
-	return s.command(ctx, key.Case(), by, func(t *turn) error {
+	if m := moves[op]; m.adminOnly && !by.Admin { // before anything tells whether there is such an item
+		return by.RequireAdmin(m.verb + " a work item")
+	}
+	return s.itemCommand(ctx, key, by, func(t *turn) error {
 		j, err := t.permitted(key, op)
 		if err != nil {
 			return err
@@ -196,7 +198,7 @@ func (t *turn) permitted(key engine.Key, op Operation) (*job, error) {
 		return nil, err
 	}
 	if j == nil {
-		return nil, whyGone(t.c, t.by, key)
+		return nil, t.whyGone(t.c, t.by, key)
 	}
 	st, err := t.standingOf(t.ctx, t.by, j.Item, t.c.Now())
 	if err != nil {
@@ -206,23 +208,6 @@ func (t *turn) permitted(key engine.Key, op Operation) (*job, error) {
 		t.c.ActAs(engine.Actor{ID: string(j.Holder), Via: string(t.by.ID)})
 	}
 	return j, t.permit(t.ctx, t.by, st, j, op)
-}
-
-// whyGone explains an item that is not in the cache: with a *kernel.ClosedError if it has ended.
-func whyGone(c Case, by org.Actor, key engine.Key) error {
-	run, err := c.Run(key)
-	switch {
-	case err != nil:
-		return err
-	case !run.IsItem():
-		return fault.NotFound("there is no work item %s", key)
-	case !run.Status.Live() && !by.Can(org.ManageCases):
-		// Who was offered it is no longer known, so anyone is told how and when it ended, and nothing of what it was.
-		return &kernel.ClosedError{Run: &kernel.Run{ID: run.ID, Status: run.Status, ClosedAt: run.ClosedAt, Deadline: run.Deadline}}
-	case !run.Status.Live():
-		return &kernel.ClosedError{Run: run}
-	}
-	return fault.Conflict("work item %s is missing from the work item cache; an administrator's Resync restores it", key)
 }
 
 func (s *Service) nameOf(ctx context.Context, id org.ID) string {

@@ -3,6 +3,7 @@ package resource
 import (
 	"cmp"
 	"context"
+	"errors"
 	"slices"
 
 	"ketch/engine"
@@ -86,19 +87,24 @@ func (s *Service) Chain(ctx context.Context, by org.Actor, key engine.Key) error
 
 // Unchain ends the actor's chain on a case or, for an administrator, anyone's.
 func (s *Service) Unchain(ctx context.Context, by org.Actor, id engine.CaseID) error {
-	return s.command(ctx, id, by, func(t *turn) error {
+	notChained := fault.NotFound("you have not chained case %d", id)
+	err := s.command(ctx, id, by, func(t *turn) error {
 		current, err := readArrangements(ctx, s.db)
 		if err != nil {
 			return err
 		}
 		chainer := current.chains[id]
 		if chainer == "" || chainer != by.ID && !by.Admin {
-			return fault.NotFound("you have not chained case %d", id)
+			return notChained
 		}
 		s.arrange(t.c.Batch(), "DELETE FROM chains WHERE case_id = ?", id)
 		t.c.Record(engine.Entry{Kind: CaseUnchained, Subject: string(chainer)})
 		return nil
 	})
+	if errors.Is(err, fault.ErrNotFound) { // also where there is no such case
+		return notChained
+	}
+	return err
 }
 
 // Chains lists the cases that the actor has chained.

@@ -38,7 +38,7 @@ func (s *Service) Start(ctx context.Context, by org.Actor, key engine.Key) (*Ite
 // left as it is, and an administrator may take one that someone else holds.
 func (s *Service) Take(ctx context.Context, by org.Actor, key engine.Key) (*Item, error) {
 	var taken *Item
-	err := s.command(ctx, key.Case(), by, func(t *turn) error {
+	err := s.itemCommand(ctx, key, by, func(t *turn) error {
 		op := OpStart
 		if by.Admin {
 			op = OpAssign

@@ -62,13 +62,19 @@ func (s caseSite) purchase(spec engine.SpecID, title string) engine.CaseID {
 	return s.launch(spec, input)
 }
 
-func (s caseSite) take(user string, id engine.CaseID) resource.Row {
+func (s caseSite) firstItem(id engine.CaseID) resource.Row {
 	s.t.Helper()
 	items, err := s.Work.CaseItems(s.t.Context(), s.Admin, id)
 	s.Must(err)
-	_, err = s.Work.Take(s.t.Context(), s.Actor(user), items[0].ID)
-	s.Must(err)
 	return items[0]
+}
+
+func (s caseSite) take(user string, id engine.CaseID) resource.Row {
+	s.t.Helper()
+	item := s.firstItem(id)
+	_, err := s.Work.Take(s.t.Context(), s.Actor(user), item.ID)
+	s.Must(err)
+	return item
 }
 
 // work does the first item of a case, with the content of its output.

@@ -48,6 +48,11 @@ func (j jobs) Serves(ctx context.Context, codelet string) (bool, error) {
 	return topic.Name != "", err
 }
 
+func (j jobs) IsWorker(ctx context.Context, person org.ID, codelet string) (bool, error) {
+	topic, err := j.topic(ctx, codelet)
+	return topic.Worker != "" && topic.Worker == person, err
+}
+
 func (jobs) Add(c resource.Case, item engine.Key, codelet string) {
 	c.Batch().Exec("INSERT INTO worker_jobs (item_id, topic, free_at, lease, claims) VALUES (?, ?, ?, '', 0)", item, codelet, store.At(c.Now()))
 }
@@ -110,6 +115,9 @@ func (s *Service) lease(ctx context.Context, topic string, limit int, until time
 // Held returns a job to whoever holds its lease. One that has run out is good until someone claims the job again.
 func (s *Service) Held(ctx context.Context, by org.Actor, key engine.Key, lease string) (resource.Assignment, error) {
 	assignment, err := s.work.Assignment(ctx, by, key)
+	if err == nil {
+		err = s.work.RequireWorkerOf(ctx, by, assignment.Task)
+	}
 	if err == nil {
 		err = s.requireLease(ctx, by, key, lease)
 	}

@@ -1,0 +1,2 @@
+-- Owned by engine. Whom an offer reached, which outlives its work item.
+ALTER TABLE history ADD COLUMN audience TEXT NOT NULL DEFAULT '';

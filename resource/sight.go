@@ -1,0 +1,125 @@
+package resource
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"slices"
+
+	"ketch/engine"
+	"ketch/engine/kernel"
+	"ketch/internal/fault"
+	"ketch/resource/org"
+)
+
+// errNotTheirs is all that an outsider learns, whether the item is live, has ended or never was.
+var errNotTheirs = fault.Forbidden("that work item is not on your queues")
+
+// mostEntriesOfAnItem bounds the history that is searched for an actor's part in an item.
+const mostEntriesOfAnItem = 1000
+
+// addressees are those whom an offer was made to, as its entry of history keeps them.
+type addressees struct {
+	Audience org.AudienceID `json:"audience,omitzero"`
+	Named    []org.ID       `json:"named,omitempty"`
+}
+
+func (t *turn) recordOffer(j *job, why string) {
+	to, _ := json.Marshal(addressees{j.Audience, j.Named}) // a number and strings always encode
+	t.c.Record(engine.Entry{Kind: ItemOffered, Item: j.ID, TaskRef: j.TaskRef, Text: why, Audience: string(to)})
+}
+
+// itemCommand is command for an item that the actor has named, and may only have guessed.
+func (s *Service) itemCommand(ctx context.Context, key engine.Key, by org.Actor, work func(*turn) error) error {
+	found := false
+	err := s.command(ctx, key.Case(), by, func(t *turn) error {
+		found = true
+		return work(t)
+	})
+	if found {
+		return err
+	}
+	return concealAbsence(by, err)
+}
+
+func concealAbsence(by org.Actor, err error) error {
+	if errors.Is(err, fault.ErrNotFound) && !by.Can(org.ManageCases) {
+		return errNotTheirs
+	}
+	return err
+}
+
+// explainAbsence is whyGone outside a command.
+func (s *Service) explainAbsence(ctx context.Context, by org.Actor, key engine.Key) error {
+	return concealAbsence(by, s.engine.Command(ctx, key.Case(), EngineActor(by), func(c Case) error { return s.whyGone(c, by, key) }))
+}
+
+// whyGone explains an item that is not in the cache to those who had a part in it: with a *kernel.ClosedError if it has ended.
+func (s *Service) whyGone(c Case, by org.Actor, key engine.Key) error {
+	run, err := c.Run(key)
+	if err == nil && !run.IsItem() {
+		err = fault.NotFound("there is no work item %s", key)
+	}
+	if err != nil {
+		return concealAbsence(by, err)
+	}
+	if !by.Can(org.ManageCases) {
+		if had, err := s.hadPart(c, by, run); err != nil {
+			return err
+		} else if !had {
+			return errNotTheirs
+		}
+		run = &kernel.Run{ID: run.ID, Status: run.Status, ClosedAt: run.ClosedAt, Deadline: run.Deadline}
+	}
+	if !run.Status.Live() {
+		return &kernel.ClosedError{Run: run}
+	}
+	return fault.Conflict("work item %s is missing from the work item cache; an administrator's Resync restores it", key)
+}
+
+// hadPart reports whether the actor can follow an item's case anyway, or could have done the item:
+// as its worker, or because they or someone for whom they stand in held it or was offered it.
+func (s *Service) hadPart(c Case, by org.Actor, run *kernel.Run) (bool, error) {
+	ctx, id := c.Context(), c.Case().ID
+	if took, err := s.TookPart(ctx, by.ID, id); took || err != nil || c.Case().LaunchedBy == string(by.ID) {
+		return err == nil, err
+	}
+	absentees, err := s.org.StandsInFor(ctx, by.ID, c.Now())
+	if err != nil {
+		return false, err
+	}
+	people := append([]org.ID{by.ID}, absentees...)
+	entries, err := s.engine.History(ctx, id, engine.HistoryFilter{Item: id.Key(run.ID), NewestFirst: true}, mostEntriesOfAnItem)
+	if err != nil {
+		return false, err
+	}
+	for _, entry := range entries {
+		if concerned, err := s.concerns(ctx, entry, people); concerned || err != nil {
+			return concerned, err
+		}
+	}
+	process, err := s.engine.Process(ctx, c.Case().SpecificationID)
+	if err != nil {
+		return false, err
+	}
+	return s.isWorkerOf(ctx, by, process.Task(run.Task))
+}
+
+// concerns reports whether an entry gave an item to one of some people, or offered it to them.
+func (s *Service) concerns(ctx context.Context, entry engine.Entry, people []org.ID) (bool, error) {
+	var to addressees
+	switch entry.Kind {
+	case ItemAllocated, ItemDelegated, ItemReallocated:
+		to.Named = []org.ID{org.ID(entry.Subject)}
+	case ItemOffered:
+		_ = json.Unmarshal([]byte(entry.Audience), &to) // one without an audience names nobody
+	}
+	among := func(ids []org.ID) bool {
+		return slices.ContainsFunc(people, func(person org.ID) bool { return slices.Contains(ids, person) })
+	}
+	if to.Audience == 0 || among(to.Named) {
+		return among(to.Named), nil
+	}
+	members, err := s.org.Members(ctx, to.Audience)
+	return among(members), err
+}
