@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
@@ -23,11 +24,14 @@ type Case struct {
 }
 
 // Case returns the summary of a case.
-func (e *Engine) Case(ctx context.Context, id CaseID) (c Case, err error) {
-	if err = e.db.Read(ctx).Raw("SELECT * FROM cases WHERE id = ?", id).Scan(&c).Error; err == nil && c.ID == 0 {
-		err = fault.NotFound("there is no case %d", id)
+func (e *Engine) Case(ctx context.Context, id CaseID) (Case, error) {
+	c, err := store.SelectOne(ctx, e.db, func(c *Case) []any {
+		return []any{&c.ID, &c.SpecificationID, &c.Status, &c.Version, &c.LastID, &c.LastEntry, &c.LaunchedBy, &c.LaunchedAt, &c.EndedAt}
+	}, "SELECT id, specification_id, status, version, last_id, last_entry, launched_by, launched_at, ended_at FROM cases WHERE id = ?", id)
+	if c == nil {
+		return Case{}, cmp.Or(err, fault.NotFound("there is no case %d", id))
 	}
-	return c, err
+	return *c, nil
 }
 
 // CaseFilter selects cases. Each zero field selects all.

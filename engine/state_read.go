@@ -46,15 +46,15 @@ func decode[T any](row storedRecord) (*T, error) {
 
 // load adds the records that a query finds to those known.
 func load[T any](r caseReader, known *records[T], from string, args ...any) error {
-	var rows []storedRecord
-	if err := r.db.Read(r.ctx).Raw("SELECT id, state FROM "+from, args...).Scan(&rows).Error; err != nil {
+	rows, err := store.Select(r.ctx, r.db, func(row *storedRecord) []any { return []any{&row.ID, &row.State} }, "SELECT id, state FROM "+from, args...)
+	if err != nil {
 		return err
 	}
 	for _, row := range rows {
 		if _, ok := known.byID[row.ID.Local()]; ok {
 			continue
 		}
-		record, err := decode[T](row)
+		record, err := decode[T](*row)
 		if err != nil {
 			return err
 		}
@@ -119,8 +119,8 @@ func (r caseReader) Timers(owner kernel.ID) ([]*kernel.Timer, error) {
 
 func (r caseReader) Variables(scope kernel.ID) ([]kernel.Variable, error) {
 	err := r.once(list{variablesOf, scope, ""}, func() error {
-		var rows []struct{ Name, XML string }
-		err := r.db.Read(r.ctx).Raw("SELECT name, xml FROM variables WHERE scope = ?", r.ID.Key(scope)).Scan(&rows).Error
+		rows, err := store.Select(r.ctx, r.db, func(v *kernel.Variable) []any { return []any{&v.Name, &v.XML} },
+			"SELECT name, xml FROM variables WHERE scope = ?", r.ID.Key(scope))
 		for _, row := range rows {
 			if _, written := r.variables[scope][row.Name]; !written {
 				r.scope(scope)[row.Name] = row.XML

@@ -30,10 +30,11 @@ func (e *Engine) Milestones(ctx context.Context, after Milestone, until store.Ti
 		run string
 	}
 	// The kinds are spelt out, so that the planner can tell that the partial index holds them.
-	rows, err := store.ScanRows(e.db.Read(ctx).Raw(fmt.Sprintf(`SELECT id, at, kind, CASE kind WHEN 'case.status' THEN text ELSE '' END,
+	rows, err := store.Select(ctx, e.db, func(r *row) []any { return []any{&r.ID, &r.At, &r.Kind, &r.Status, &r.SpecificationID, &r.run} },
+		fmt.Sprintf(`SELECT id, at, kind, CASE kind WHEN 'case.status' THEN text ELSE '' END,
 		coalesce((SELECT specification_id FROM cases WHERE cases.id = h.id >> %d), 0), coalesce((SELECT state FROM runs WHERE runs.id = h.item), '{}')
 		FROM history h WHERE kind IN ('case.launched', 'case.status', 'item.completed') AND (at, id) > (?, ?) AND at < ? ORDER BY at, id LIMIT ?`, localBits),
-		after.At, after.ID, until, limit), func(r *row) []any { return []any{&r.ID, &r.At, &r.Kind, &r.Status, &r.SpecificationID, &r.run} })
+		after.At, after.ID, until, limit)
 	if err != nil {
 		return nil, err
 	}
@@ -91,7 +92,7 @@ func (e *Engine) findRuns(ctx context.Context, query string, args ...any) ([]Ite
 		storedRecord
 		specification SpecID
 	}
-	rows, err := store.ScanRows(e.db.Read(ctx).Raw(query, args...), func(r *row) []any { return []any{&r.ID, &r.State, &r.specification} })
+	rows, err := store.Select(ctx, e.db, func(r *row) []any { return []any{&r.ID, &r.State, &r.specification} }, query, args...)
 	if err != nil {
 		return nil, err
 	}

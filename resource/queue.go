@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"slices"
 	"strings"
 
 	"ketch/engine"
@@ -102,7 +101,7 @@ func (s *Service) Queue(ctx context.Context, by org.Actor, q QueueQuery) (Page, 
 	if err != nil {
 		return Page{}, err
 	}
-	rows, err := s.rows(ctx, by, keysOf(positions), cache.Detail(q.WithData))
+	rows, err := s.rows(ctx, by, cache.Keys(positions), cache.Detail(q.WithData))
 	return Page{rows, next}, err
 }
 
@@ -116,7 +115,7 @@ func (s *Service) pageOf(ctx context.Context, from cache.Selection, r cache.Rang
 		if err != nil {
 			return nil, "", err
 		}
-		matching, err := s.matching(ctx, positions, filter)
+		matching, err := s.caches.Items.Matching(ctx, positions, filter)
 		if page = append(page, matching...); len(page) > size {
 			return page[:size], cursorAt(page[size-1]), err
 		}
@@ -126,22 +125,6 @@ func (s *Service) pageOf(ctx context.Context, from cache.Selection, r cache.Rang
 		r.After = positions[len(positions)-1]
 	}
 	return page, cursorAt(r.After), nil
-}
-
-func (s *Service) matching(ctx context.Context, positions []cache.Position, filter cache.Filter) ([]cache.Position, error) {
-	if filter.IsZero() || len(positions) == 0 {
-		return positions, nil
-	}
-	keys, err := s.caches.Items.Matching(ctx, keysOf(positions), filter)
-	return slices.DeleteFunc(slices.Clone(positions), func(p cache.Position) bool { return !slices.Contains(keys, p.Item) }), err
-}
-
-func keysOf(positions []cache.Position) []engine.Key {
-	keys := make([]engine.Key, len(positions))
-	for i, position := range positions {
-		keys[i] = position.Item
-	}
-	return keys
 }
 
 func (s *Service) filterOf(q QueueQuery) (cache.Filter, error) {
@@ -199,11 +182,22 @@ func (s *Service) rowsOf(ctx context.Context, by org.Actor, items []*Item) ([]Ro
 
 // Count counts a queue, ignoring any filter, up to CountLimit.
 func (s *Service) Count(ctx context.Context, by org.Actor, q QueueQuery) (int, error) {
-	selection, err := s.selection(ctx, by, q)
+	counts, err := s.Counts(ctx, by, q)
 	if err != nil {
 		return 0, err
 	}
-	return s.caches.Items.Count(ctx, selection, CountLimit)
+	return counts[0], nil
+}
+
+// Counts is Count for several queues at once.
+func (s *Service) Counts(ctx context.Context, by org.Actor, queries ...QueueQuery) (counts []int, err error) {
+	selections := make([]cache.Selection, len(queries))
+	for i, q := range queries {
+		if selections[i], err = s.selection(ctx, by, q); err != nil {
+			return nil, err
+		}
+	}
+	return s.caches.Items.Counts(ctx, selections, CountLimit)
 }
 
 // Watch returns a channel that is ready when one of some queues has changed.

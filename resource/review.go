@@ -108,7 +108,7 @@ func (s *Service) reviewQueues(ctx context.Context, queues []cache.Queue, d dept
 		if err != nil {
 			return err
 		}
-		items, err := s.caches.Items.Some(ctx, cache.Outline, keysOf(positions))
+		items, err := s.caches.Items.Some(ctx, cache.Outline, cache.Keys(positions))
 		if err != nil {
 			return err
 		}

@@ -49,14 +49,8 @@ func (s *server) showQueues(c *request) error {
 
 // queuePage reads the queue that the address asks for; by default the first of the tabs that has work.
 func (s *server) queuePage(c *request, tabs []resource.QueueName) (page templates.Queue, err error) {
-	for _, name := range tabs {
-		tab := templates.QueueTab{Name: name}
-		if name != resource.TeamQueue && name != resource.GroupQueue { // those cost a range for each member
-			if tab.Count, err = s.Work.Count(c.ctx, c.actor, resource.QueueQuery{Queue: name}); err != nil {
-				return page, err
-			}
-		}
-		page.Tabs = append(page.Tabs, tab)
+	if page.Tabs, err = s.countedTabs(c, tabs); err != nil {
+		return page, err
 	}
 	first := slices.IndexFunc(page.Tabs, func(tab templates.QueueTab) bool { return tab.Count > 0 })
 	page.Query = queueQuery(c, tabs[max(first, 0)])
@@ -74,6 +68,22 @@ func (s *server) queuePage(c *request, tabs []resource.QueueName) (page template
 		return page, err
 	}
 	return page, nil
+}
+
+// countedTabs counts all but the queues of a team or group, which cost a range for each member and come last.
+func (s *server) countedTabs(c *request, names []resource.QueueName) ([]templates.QueueTab, error) {
+	tabs := make([]templates.QueueTab, len(names))
+	var counted []resource.QueueQuery
+	for i, name := range names {
+		if tabs[i].Name = name; name != resource.TeamQueue && name != resource.GroupQueue {
+			counted = append(counted, resource.QueueQuery{Queue: name})
+		}
+	}
+	counts, err := s.Work.Counts(c.ctx, c.actor, counted...)
+	for i, count := range counts {
+		tabs[i].Count = count
+	}
+	return tabs, err
 }
 
 func queueQuery(c *request, fallback resource.QueueName) resource.QueueQuery {

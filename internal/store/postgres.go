@@ -82,6 +82,19 @@ func (p *postgresBackend) close() error {
 	return p.sqlDB.Close()
 }
 
+func (*postgresBackend) bindLists(query Statement) Statement {
+	return Statement{SQL: replaceLists(query.SQL, " = ANY(?)"), Args: query.Args}
+}
+
+func (p *postgresBackend) query(ctx context.Context, query Statement, read func(cursor) error) error {
+	rows, err := p.pool.Query(ctx, numberArguments(query.SQL), query.Args...)
+	if err != nil {
+		return err
+	}
+	defer rows.Close()
+	return read(rows)
+}
+
 func (p *postgresBackend) commit(ctx context.Context, statements []Statement) error {
 	ctx, cancel := context.WithTimeout(ctx, commitTimeout)
 	defer cancel()
@@ -106,6 +119,7 @@ func (p *postgresBackend) commit(ctx context.Context, statements []Statement) er
 
 func numberArguments(query string) string {
 	var numbered strings.Builder
+	numbered.Grow(len(query) + len(query)/4)
 	for n := 1; ; n++ {
 		before, after, found := strings.Cut(query, "?")
 		numbered.WriteString(before)

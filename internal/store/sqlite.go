@@ -59,7 +59,7 @@ func (db *DB) openSQLite(dir string) error {
 		return fmt.Errorf("make the data folder: %w", err)
 	}
 	dsn := (&url.URL{Scheme: "file", Path: path}).String() +
-		"?_synchronous=FULL&_foreign_keys=on&_busy_timeout=30000&_stmt_cache_size=256"
+		"?_synchronous=FULL&_foreign_keys=on&_busy_timeout=30000&_stmt_cache_size=256&_mutex=no" // database/sql lends a connection to one goroutine at a time
 	s := &sqliteBackend{lastIDs: map[string]int64{}}
 	if db.writer, s.writer, err = openSQLitePool(dsn+"&_txlock=immediate&_cache_size=-32000", 1); err != nil {
 		return fmt.Errorf("open %s: %w", path, err)
@@ -86,6 +86,15 @@ func openSQLitePool(dsn string, size int) (*gorm.DB, *sql.DB, error) {
 }
 
 func (s *sqliteBackend) close() error { return errors.Join(s.readers.Close(), s.writer.Close()) }
+
+func (s *sqliteBackend) query(ctx context.Context, query Statement, read func(cursor) error) error {
+	rows, err := s.readers.QueryContext(context.WithoutCancel(ctx), query.SQL, query.Args...) //nolint:rowserrcheck // read does
+	if err != nil {
+		return err
+	}
+	defer rows.Close()
+	return read(rows)
+}
 
 func (s *sqliteBackend) commit(ctx context.Context, statements []Statement) error {
 	mine := &pendingBatch{statements: statements, done: make(chan struct{})}

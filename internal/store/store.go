@@ -1,5 +1,5 @@
 // Package store opens the database, migrates it and commits to it. Reads go
-// through GORM; a command's writes are collected in a Batch and sent at once.
+// through GORM, or Select on hot paths; a command's writes are collected in a Batch and sent at once.
 // It knows nothing of what the tables mean.
 package store
 
@@ -31,6 +31,8 @@ type DB struct {
 // backend is what SQLite and PostgreSQL do differently.
 type backend interface {
 	commit(ctx context.Context, statements []Statement) error
+	bindLists(query Statement) Statement
+	query(ctx context.Context, query Statement, read func(cursor) error) error
 	nextID(ctx context.Context, table string) (int64, error)
 	close() error
 }
@@ -62,6 +64,9 @@ func (db *DB) Close() error { return db.backend.close() }
 
 // IsPostgres tells the two databases apart, for the few queries that differ.
 func (db *DB) IsPostgres() bool { return db.reader.Name() == "postgres" }
+
+// HasOneServer reports whether Claim keeps other servers out, so that what this one last wrote is what is stored.
+func (db *DB) HasOneServer() bool { return !db.IsPostgres() }
 
 // SkipLocked ends a query that claims rows, so that replicas claim different ones.
 func (db *DB) SkipLocked() string {

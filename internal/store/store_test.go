@@ -2,6 +2,7 @@ package store_test
 
 import (
 	"errors"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -141,4 +142,34 @@ func TestSQLiteCommitsDurably(t *testing.T) {
 	if settings != "wal 2" {
 		t.Errorf("the writer has %q, want a write-ahead log with synchronous=FULL, which is 2", settings)
 	}
+}
+
+func TestSelectTakesListsOfAnyLengthAndText(t *testing.T) {
+	type key int64
+	type name string
+	storetest.Each(t, func(t *testing.T, db *store.DB) {
+		const awkward = name(`a", "b\ <é>'`)
+		must(t, db.Exec(t.Context(), "CREATE TABLE named (id BIGINT PRIMARY KEY, name TEXT NOT NULL)"))
+		must(t, db.Exec(t.Context(), "INSERT INTO named VALUES (?, 'a'), (?, ?), (3, 'b')", key(1), key(1<<60+1), awkward))
+		many := make([]key, 50_000)
+		for i := range many {
+			many[i] = key(i)
+		}
+		for _, row := range []struct {
+			keys  []key
+			names []name
+			want  []key
+		}{
+			{nil, nil, nil},
+			{[]key{1 << 60, 3}, nil, []key{3}},
+			{[]key{1<<60 + 1}, nil, []key{1<<60 + 1}},
+			{nil, []name{awkward}, []key{1<<60 + 1}},
+			{many, nil, []key{1, 3}},
+		} {
+			got, err := store.SelectValues[key](t.Context(), db, "SELECT id FROM named WHERE id IN ? OR name IN ? ORDER BY id", row.keys, row.names)
+			if err != nil || !slices.Equal(got, row.want) {
+				t.Errorf("%d keys and %q give %v, %v; want %v", len(row.keys), row.names, got, err, row.want)
+			}
+		}
+	})
 }

@@ -57,7 +57,7 @@ type Caches struct {
 // New returns empty caches, but for the work items that are stored.
 func New(db *store.DB, source Source) *Caches {
 	return &Caches{
-		Items:          &Items{db: db, recent: memo.New[versionedKey, Item](itemsInMemory)},
+		Items:          &Items{db: db, recent: newRecentItems()},
 		source:         source,
 		specifications: memo.New[engine.SpecID, *Specification](specificationsInMemory),
 		metadata:       memo.New[TaskKey, *forms.Form](tasksInMemory),
@@ -151,5 +151,5 @@ type Stats struct{ WorkItems, Specifications, TaskMetadata, ResourceMaps memo.St
 
 // Stats returns the counts.
 func (c *Caches) Stats() Stats {
-	return Stats{c.Items.recent.Stats(), c.specifications.Stats(), c.metadata.Stats(), c.maps.Stats()}
+	return Stats{c.Items.recent.byKey.Stats(), c.specifications.Stats(), c.metadata.Stats(), c.maps.Stats()}
 }

@@ -2,29 +2,18 @@ package cache
 
 import (
 	"context"
+	"slices"
 	"strings"
 
 	"ketch/engine"
-	"ketch/internal/memo"
 	"ketch/internal/store"
-)
-
-const (
-	itemsInMemory = 4096
-	// bytesPerItem keeps large items out of memory, which so stays bounded in bytes too.
-	bytesPerItem = 16 << 10
 )
 
 // Items is the work item cache. The stored row of an item is its one copy; a
 // bounded part is also in memory, each with the version of its case that it is true for.
 type Items struct {
 	db     *store.DB
-	recent *memo.Cache[versionedKey, Item]
-}
-
-type versionedKey struct {
-	item        engine.Key
-	caseVersion int64
+	recent recentItems
 }
 
 // Detail says how much of an item to read.
@@ -37,26 +26,47 @@ const (
 )
 
 var selectItems = map[Detail]string{
-	Whole:   "SELECT " + strings.Join(itemColumns, ", ") + " FROM work_items WHERE ",
-	Outline: "SELECT " + strings.Join(itemColumns[:len(itemColumns)-3], ", ") + ", '', '', '' FROM work_items WHERE ",
+	Whole:   selectWithout(),
+	Outline: selectWithout("draft_form", "draft_xml", "input"),
+}
+
+// selectWithout begins a query of items that reads some text columns as empty.
+func selectWithout(omitted ...string) string {
+	columns := slices.Clone(itemColumns)
+	for _, column := range omitted {
+		columns[slices.Index(columns, column)] = "''"
+	}
+	return "SELECT " + strings.Join(columns, ", ") + " FROM work_items WHERE "
 }
 
 // Get reads an item; nil if it is not live.
 func (c *Items) Get(ctx context.Context, key engine.Key) (*Item, error) {
-	return first(c.find(ctx, Whole, "id = ?", key))
+	if item := c.recent.get(key, func(*recentItem) bool { return c.db.HasOneServer() }); item != nil {
+		return item, nil
+	}
+	return c.stored(ctx, key)
 }
 
-// At is Get within a command on the item's case, where memory can answer.
+// At is Get within a command on the item's case, whose version tells whether another replica has written since.
 func (c *Items) At(ctx context.Context, key engine.Key, caseVersion int64) (*Item, error) {
-	if item, found := c.recent.Get(versionedKey{key, caseVersion}); found {
-		return &item, nil
+	if item := c.recent.get(key, func(recent *recentItem) bool { return recent.caseVersion == caseVersion }); item != nil {
+		return item, nil
 	}
-	return c.Get(ctx, key)
+	return c.stored(ctx, key)
+}
+
+func (c *Items) stored(ctx context.Context, key engine.Key) (*Item, error) {
+	return store.SelectOne(ctx, c.db, (*Item).targets, selectItems[Whole]+"id = ?", key)
 }
 
 // ByYAWLID reads the item that has one of YAWL's ids; nil if there is none.
 func (c *Items) ByYAWLID(ctx context.Context, id string) (*Item, error) {
-	return first(c.find(ctx, Whole, "yawl_id = ? ORDER BY id LIMIT 1", id))
+	if key, found := c.recent.byYAWLID.Get(id); found && c.db.HasOneServer() {
+		if item := c.recent.get(key, func(recent *recentItem) bool { return recent.YAWLID == id }); item != nil {
+			return item, nil
+		}
+	}
+	return store.SelectOne(ctx, c.db, (*Item).targets, selectItems[Whole]+"yawl_id = ? ORDER BY id LIMIT 1", id)
 }
 
 // Some reads the live ones among the keys, in no particular order.
@@ -88,8 +98,8 @@ func (c *Items) OfChoice(ctx context.Context, choice engine.Key) ([]*Item, error
 // EntriesOfCases reads the stored references to the items of some cases.
 func (c *Items) EntriesOfCases(ctx context.Context, first, last engine.CaseID) (map[engine.Key][]Entry, error) {
 	from, to := keyRange(first, last)
-	query := c.db.Read(ctx).Raw("SELECT item_id, queue, by_age, by_due, by_priority FROM queue_entries WHERE item_id BETWEEN ? AND ?", from, to)
-	entries, err := store.ScanRows(query, func(e *Entry) []any { return []any{&e.ItemID, &e.Queue, &e.ByAge, &e.ByDue, &e.ByPriority} })
+	entries, err := store.Select(ctx, c.db, func(e *Entry) []any { return []any{&e.ItemID, &e.Queue, &e.ByAge, &e.ByDue, &e.ByPriority} },
+		"SELECT item_id, queue, by_age, by_due, by_priority FROM queue_entries WHERE item_id BETWEEN ? AND ?", from, to)
 	byItem := map[engine.Key][]Entry{}
 	for _, entry := range entries {
 		byItem[entry.ItemID] = append(byItem[entry.ItemID], *entry)
@@ -118,12 +128,5 @@ func keyRange(first, last engine.CaseID) (from, to engine.Key) {
 }
 
 func (c *Items) find(ctx context.Context, detail Detail, where string, args ...any) ([]*Item, error) {
-	return store.ScanRows(c.db.Read(ctx).Raw(selectItems[detail]+where, args...), (*Item).targets)
-}
-
-func first(items []*Item, err error) (*Item, error) {
-	if len(items) == 0 {
-		return nil, err
-	}
-	return items[0], err
+	return store.Select(ctx, c.db, (*Item).targets, selectItems[detail]+where, args...)
 }

@@ -1,6 +1,7 @@
 package cache
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -26,25 +27,30 @@ type itemWriter struct {
 // Write adds the changes to the batch of a command on a case that had caseVersion when it began.
 func (c *Items) Write(b *store.Batch, caseVersion int64, changes []Change) {
 	w := itemWriter{Batch: b}
-	var written []Change
+	var written []*Item
 	for _, change := range changes {
 		if w.item(change) {
-			written = append(written, change)
+			c.recent.remove(cmp.Or(change.Before, change.After))
+			written = append(written, change.After)
 		}
 		w.entries(change)
 	}
 	store.ExecIn(b, "DELETE FROM work_items WHERE id IN", w.ended)
 	store.ExecIn(b, "DELETE FROM queue_entries WHERE item_id IN", w.dequeued)
 	// Damage may have left rows under a key that is only now given out.
-	b.Upsert("work_items ("+strings.Join(itemColumns, ", ")+")", w.newItems, replaceItem)
+	b.Upsert(intoItems, w.newItems, replaceItem)
 	b.Upsert("queue_entries (item_id, queue, by_age, by_due, by_priority)", w.newEntries, "ON CONFLICT DO NOTHING")
 	b.After(func() {
-		for _, change := range written {
-			c.remember(change, caseVersion)
+		for _, item := range written {
+			if item != nil {
+				c.recent.put(item, caseVersion+1)
+			}
 		}
 		c.db.Signals.Publish(w.topics...)
 	})
 }
+
+var intoItems = "work_items (" + strings.Join(itemColumns, ", ") + ")"
 
 var replaceItem = func() string {
 	var assignments []string
@@ -54,18 +60,10 @@ var replaceItem = func() string {
 	return "ON CONFLICT (id) DO UPDATE SET " + strings.Join(assignments, ", ")
 }()
 
-func (c *Items) remember(change Change, oldVersion int64) {
-	if change.Before != nil {
-		c.recent.Remove(versionedKey{change.Before.ID, oldVersion})
-	}
-	if item := change.After; item != nil && len(item.Input)+len(item.Draft.Form)+len(item.Draft.XML) <= bytesPerItem {
-		c.recent.Put(versionedKey{item.ID, oldVersion + 1}, *item)
-	}
-}
-
 // Forget removes everything stored for a case that the engine does not have.
 func (c *Items) Forget(b *store.Batch, id engine.CaseID) {
 	from, to := keyRange(id, id)
+	c.recent.byKey.RemoveFunc(func(key engine.Key) bool { return key.Case() == id })
 	b.Exec("DELETE FROM work_items WHERE id BETWEEN ? AND ?", from, to)
 	b.Exec("DELETE FROM queue_entries WHERE item_id BETWEEN ? AND ?", from, to)
 }

@@ -3,6 +3,7 @@ package cache
 import (
 	"slices"
 	"strconv"
+	"strings"
 
 	"ketch/engine"
 	"ketch/internal/store"
@@ -33,6 +34,12 @@ func PersonQueue(person org.ID, status Status) Queue {
 
 // ExclusionQueue holds the offers that pass over a person.
 func ExclusionQueue(person org.ID) Queue { return Queue("excluded:" + person) }
+
+func (q Queue) ofAudience() bool { return strings.HasPrefix(string(q), audiencePrefix) }
+
+func (q Queue) holdsOffers() bool {
+	return q.ofAudience() || strings.HasPrefix(string(q), string(PersonQueue("", Offered)))
+}
 
 // Topic is signalled when the queue changes.
 func (q Queue) Topic() store.Topic { return store.Topic("queue/" + q) }

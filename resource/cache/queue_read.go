@@ -45,6 +45,44 @@ type Range struct {
 	Limit    int
 }
 
+// Keys returns the items at some positions.
+func Keys(positions []Position) []engine.Key {
+	keys := make([]engine.Key, len(positions))
+	for i, position := range positions {
+		keys[i] = position.Item
+	}
+	return keys
+}
+
+// source is one queue of a selection.
+type source struct {
+	queue     Queue
+	excluding org.ID
+}
+
+func (s Selection) sources() []source {
+	sources := make([]source, len(s.Queues))
+	for i, queue := range s.Queues {
+		if sources[i].queue = queue; queue.holdsOffers() {
+			sources[i].excluding = s.Excluding
+		}
+	}
+	return sources
+}
+
+// entries returns a query of the source, to which tail can add conditions.
+func (s source) entries(columns, tail string) (sql string, args []any) {
+	sql = "SELECT " + columns + " FROM queue_entries e WHERE queue = ?"
+	if s.excluding == "" {
+		return sql + tail, []any{s.queue}
+	}
+	// The first subquery runs once, and spares most readers the second: one probe for each row.
+	// Both are scalar, because PostgreSQL might turn NOT EXISTS into a join that reads every exclusion.
+	excluded := ExclusionQueue(s.excluding)
+	return sql + ` AND ((SELECT 1 FROM queue_entries WHERE queue = ?` + firstByAge(1) + `) IS NULL
+		OR (SELECT 1 FROM queue_entries x WHERE x.item_id = e.item_id AND x.queue = ?) IS NULL)` + tail, []any{s.queue, excluded, excluded}
+}
+
 // queuesPerQuery is well within SQLite's limit on the parts of a compound query.
 const queuesPerQuery = 100
 
@@ -53,6 +91,10 @@ const fewQueues = 8
 
 // Positions merges one range of an index for each queue, so its cost follows the page and not the backlog.
 func (c *Items) Positions(ctx context.Context, from Selection, r Range) ([]Position, error) {
+	return c.positions(ctx, from.sources(), r)
+}
+
+func (c *Items) positions(ctx context.Context, sources []source, r Range) ([]Position, error) {
 	column, beyond, direction, sign := cmp.Or(orderColumns[r.Order], orderColumns[ByAge]), ">", "", 1
 	if r.Reversed {
 		beyond, direction, sign = "<", " DESC", -1
@@ -65,12 +107,18 @@ func (c *Items) Positions(ctx context.Context, from Selection, r Range) ([]Posit
 	tail += fmt.Sprintf(" ORDER BY %s%s, item_id%[2]s LIMIT %d", column, direction, r.Limit)
 
 	var merged []Position
-	for queues := range slices.Chunk(from.Queues, queuesPerQuery) {
-		sql, args := from.union(queues, column+" AS place, item_id", tail, tailArgs)
-		if len(queues) > fewQueues {
+	for chunk := range slices.Chunk(sources, queuesPerQuery) {
+		var parts []string
+		var args []any
+		for _, source := range chunk {
+			sql, sourceArgs := source.entries(column+" AS place, item_id", tail)
+			parts, args = append(parts, "SELECT * FROM ("+sql+") part"), append(append(args, sourceArgs...), tailArgs...)
+		}
+		sql := strings.Join(parts, " UNION ALL ")
+		if len(chunk) > fewQueues {
 			sql = fmt.Sprintf("SELECT DISTINCT place, item_id FROM (%s) merged ORDER BY place%s, item_id%[2]s LIMIT %d", sql, direction, r.Limit)
 		}
-		found, err := store.ScanRows(c.db.Read(ctx).Raw(sql, args...), func(p *Position) []any { return []any{&p.Place, &p.Item} })
+		found, err := store.Select(ctx, c.db, func(p *Position) []any { return []any{&p.Place, (*int64)(&p.Item)} }, sql, args...)
 		if err != nil {
 			return nil, err
 		}
@@ -83,114 +131,6 @@ func (c *Items) Positions(ctx context.Context, from Selection, r Range) ([]Posit
 	})
 	merged = slices.Compact(merged)
 	return merged[:min(len(merged), r.Limit)], nil
-}
-
-// Count counts a selection, and stops at limit.
-func (c *Items) Count(ctx context.Context, from Selection, limit int) (total int, err error) {
-	for queues := range slices.Chunk(from.Queues, queuesPerQuery) {
-		count, err := c.count(ctx, from, queues, limit)
-		if err != nil {
-			return 0, err
-		}
-		if total += count; total >= limit {
-			return limit, nil
-		}
-	}
-	return total, nil
-}
-
-// count looks for items that are in two of the queues only if two have any, which spares most counts a temporary table.
-func (c *Items) count(ctx context.Context, from Selection, queues []Queue, limit int) (count int, err error) {
-	tail := fmt.Sprintf(" ORDER BY by_age, item_id LIMIT %d", limit)
-	union, args := from.union(queues, "queue", tail, nil)
-	var several bool
-	row := c.db.Read(ctx).Raw("SELECT count(*), coalesce(min(queue) <> max(queue), false) FROM ("+union+") merged", args...).Row()
-	if err := row.Scan(&count, &several); err != nil || !several {
-		return count, err
-	}
-	union, args = from.union(queues, "item_id", tail, nil)
-	err = c.db.Read(ctx).Raw("SELECT count(DISTINCT item_id) FROM ("+union+") merged", args...).Row().Scan(&count)
-	return count, err
-}
-
-func (s Selection) union(queues []Queue, columns, tail string, tailArgs []any) (string, []any) {
-	if s.Excluding != "" {
-		// As a scalar subquery it is one probe for each row; PostgreSQL might turn NOT EXISTS into a join that reads every exclusion.
-		tail = " AND (SELECT 1 FROM queue_entries x WHERE x.item_id = e.item_id AND x.queue = ?) IS NULL" + tail
-		tailArgs = append([]any{ExclusionQueue(s.Excluding)}, tailArgs...)
-	}
-	var parts []string
-	var args []any
-	for _, queue := range queues {
-		parts = append(parts, "SELECT * FROM (SELECT "+columns+" FROM queue_entries e WHERE queue = ?"+tail+") part")
-		args = append(append(args, queue), tailArgs...)
-	}
-	return strings.Join(parts, " UNION ALL "), args
-}
-
-// Filter narrows a queue. Each zero field selects all.
-type Filter struct {
-	Process     string // an identifier
-	Task        string
-	Words       []string // lower case
-	DueBy       store.Time
-	MinPriority Priority // only above Normal
-}
-
-// IsZero reports whether the filter selects everything.
-func (f Filter) IsZero() bool {
-	return f.Process == "" && f.Task == "" && len(f.Words) == 0 && f.DueBy == 0 && f.MinPriority <= Normal
-}
-
-var likeEscaper = strings.NewReplacer(`\`, `\\`, "%", `\%`, "_", `\_`)
-
-// Matching returns those of the keys whose items pass the filter.
-func (c *Items) Matching(ctx context.Context, keys []engine.Key, f Filter) (matching []engine.Key, err error) {
-	query := c.db.Read(ctx).Table("work_items").Where("id IN ?", keys)
-	if f.Process != "" {
-		query = query.Where("process = ?", f.Process)
-	}
-	if f.Task != "" {
-		query = query.Where("task = ?", f.Task)
-	}
-	if f.DueBy != 0 {
-		query = query.Where("due <= ?", f.DueBy)
-	}
-	if f.MinPriority > Normal {
-		query = query.Where("priority >= ?", f.MinPriority)
-	}
-	for _, word := range f.Words {
-		query = query.Where(`search LIKE ? ESCAPE '\'`, "%"+likeEscaper.Replace(word)+"%")
-	}
-	err = query.Pluck("id", &matching).Error
-	return matching, err
-}
-
-// Loads counts what each of some people holds.
-func (c *Items) Loads(ctx context.Context, people []org.ID) (map[org.ID]int, error) {
-	loads := make(map[org.ID]int, len(people))
-	for chunk := range slices.Chunk(people, 1000) {
-		owners := map[Queue]org.ID{}
-		var queues []Queue
-		for _, person := range chunk {
-			for _, status := range []Status{Allocated, Started} {
-				queue := PersonQueue(person, status)
-				owners[queue], queues = person, append(queues, queue)
-			}
-		}
-		var counts []struct {
-			Queue Queue
-			Items int
-		}
-		err := c.db.Read(ctx).Raw("SELECT queue, count(*) AS items FROM queue_entries WHERE queue IN ? GROUP BY queue", queues).Scan(&counts).Error
-		if err != nil {
-			return nil, err
-		}
-		for _, count := range counts {
-			loads[owners[count.Queue]] += count.Items
-		}
-	}
-	return loads, nil
 }
 
 // AudiencesWithOffers lists the audiences that something is on offer to, with one probe of the index for each.

@@ -58,8 +58,8 @@ func (s *Service) firstItems(ctx context.Context, found []engine.Case) (map[engi
 			first, last := c.ID.Keys()
 			args = append(args, first, last, OutlinedItems)
 		}
-		query := s.db.Read(ctx).Raw(strings.Join(slices.Repeat([]string{ofOneCase}, len(chunk)), " UNION ALL "), args...)
-		rows, err := store.ScanRows(query, func(i *resource.Item) []any { return []any{&i.ID, &i.Net, &i.Task, &i.Status, &i.Holder} })
+		query := strings.Join(slices.Repeat([]string{ofOneCase}, len(chunk)), " UNION ALL ")
+		rows, err := store.Select(ctx, s.db, func(i *resource.Item) []any { return []any{&i.ID, &i.Net, &i.Task, &i.Status, &i.Holder} }, query, args...)
 		if err != nil {
 			return nil, err
 		}

@@ -78,8 +78,8 @@ func (s *Service) registered(ctx context.Context) (_ registrations, err error) {
 }
 
 func (s *Service) readRegistrations(ctx context.Context) (all registrations, err error) {
-	rows, err := store.ScanRows(s.db.Read(ctx).Raw("SELECT uri, participant_id, assignable FROM services ORDER BY uri"),
-		func(r *Registration) []any { return []any{&r.URI, &r.ID, &r.Assignable} })
+	rows, err := store.Select(ctx, s.db, func(r *Registration) []any { return []any{&r.URI, &r.ID, &r.Assignable} },
+		"SELECT uri, participant_id, assignable FROM services ORDER BY uri")
 	for _, row := range rows {
 		accounts, err := s.org.Participants(ctx, []org.ID{row.ID})
 		if err != nil {

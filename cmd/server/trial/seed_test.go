@@ -73,7 +73,8 @@ func (o *office) process(name, timer string) engine.SpecID {
 }
 
 // addBacklog adds cases with one live item and at least five entries of history
-// each. One in ten is held by clerk0, and one in ten has a deadline.
+// each. One in ten is held by clerk0, and one in ten has a deadline. All are
+// of one age, so a queue lists them by key, and the copies of one case lie as far apart as real cases of a kind would.
 func (o *office) addBacklog(cases int) {
 	ctx, clerk, timed := o.t.Context(), o.Actor("clerk0"), o.process("Timed orders", "P30D")
 	o.addCases(cases, func(i int) {
@@ -84,7 +85,6 @@ func (o *office) addBacklog(cases int) {
 		if i%10 == 0 {
 			o.Must(o.Work.Accept(ctx, clerk, id.Key(2)))
 		}
-		o.Clock.Advance(time.Second)
 	})
 }
 

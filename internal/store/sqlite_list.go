@@ -1,0 +1,36 @@
+package store
+
+import (
+	"encoding/json"
+	"reflect"
+	"slices"
+)
+
+// bindLists passes each list as one JSON array.
+func (*sqliteBackend) bindLists(query Statement) Statement {
+	bound := Statement{SQL: replaceLists(query.SQL, " IN (SELECT value FROM json_each(?))"), Args: query.Args}
+	if bound.SQL == query.SQL {
+		return bound
+	}
+	bound.Args = slices.Clone(query.Args)
+	for i, arg := range bound.Args {
+		if list := reflect.ValueOf(arg); list.Kind() == reflect.Slice && list.Type().Elem().Kind() != reflect.Uint8 {
+			bound.Args[i] = jsonArray(list)
+		}
+	}
+	return bound
+}
+
+// jsonArray writes numbers and strings as they are stored, whatever JSON their own types have.
+func jsonArray(list reflect.Value) string {
+	values := make([]any, list.Len())
+	for i := range values {
+		if value := list.Index(i); value.CanInt() {
+			values[i] = value.Int()
+		} else {
+			values[i] = value.String()
+		}
+	}
+	text, _ := json.Marshal(values) // cannot fail for numbers and strings
+	return string(text)
+}
