@@ -31,6 +31,7 @@ require (
 	github.com/pressly/goose/v3 v3.30.2
 	github.com/prometheus/client_golang v1.25.0
 	github.com/terminalstatic/go-xsd-validate v0.1.8
+	github.com/trustelem/zxcvbn v1.0.1
 	github.com/wneessen/go-mail v0.8.1
 	golang.org/x/crypto v0.62.0
 	golang.org/x/net v0.65.0

@@ -16,6 +16,8 @@ func PasswordLinkPath(token string) string { return templates.Path("/set-passwor
 func (s *server) routePassword() {
 	s.get(passwordPath, anySession, s.showPassword)
 	s.post(passwordPath, anySession, s.changePassword)
+	s.get(templates.SessionsPath, participants, s.showSessions)
+	s.post(templates.SessionsPath+"/end", participants, s.endSessions)
 	s.get("/set-password/:token", anyone, s.showPasswordLink)
 	s.post("/set-password/:token", anyone, s.redeemPasswordLink)
 }
@@ -66,7 +68,7 @@ func (c *request) setPassword(set func(chosen string) (*account.Session, error))
 	}
 	session, err := set(chosen)
 	if err == nil {
-		c.begin(session)
+		c.welcome(session)
 	}
 	return err
 }

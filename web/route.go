@@ -17,6 +17,8 @@ type route struct {
 	handle func(*request) error
 	menu   *menuEntry
 	limit  int64 // of the body, in bytes
+	// unrationed is for what a stranger must not be able to use up for others at the same address.
+	unrationed bool
 }
 
 func (s *server) get(path string, a access, handle func(*request) error) *route {
@@ -33,8 +35,26 @@ func (s *server) upload(path string, a access, handle func(*request) error) *rou
 }
 
 func (s *server) add(r *route) *route {
+	handle := r.handle
+	r.handle = func(c *request) error {
+		if !r.unrationed && !r.access.anonymous {
+			if err := s.Accounts.Admit(c.session, c.RealIP()); err != nil {
+				return c.askToSlowDown(err)
+			}
+		}
+		return handle(c)
+	}
 	s.routes = append(s.routes, r)
 	return r
+}
+
+// askToSlowDown refuses a request past the limit on rate, and keeps what was posted.
+func (c *request) askToSlowDown(err error) error {
+	c.Response().Header().Set("Retry-After", "1")
+	if c.partial() {
+		return c.String(http.StatusTooManyRequests, templates.Sentence(err.Error()))
+	}
+	return c.renderStatus(http.StatusTooManyRequests, templates.ProblemPage(templates.Problem{Title: "Try again in a moment", Reason: err.Error(), Resend: c.kept()}))
 }
 
 // A section is a part of the navigation.

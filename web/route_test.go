@@ -9,13 +9,15 @@ import (
 	"testing"
 
 	"ketch/cmd/server/app"
+	"ketch/resource/mail"
+	"ketch/resource/oidc"
 	"ketch/templates"
 	"ketch/web"
 	"ketch/web/webtest"
 )
 
 // openPaths are all that someone who is signed out may reach.
-var openPaths = []string{"/login", "/login/demo", "/set-password/:token", "/static/*"}
+var openPaths = []string{"/login", "/login/demo", "/set-password/:token", "/static/*", templates.ForgotPath, templates.OIDCPath, web.OIDCCallbackPath}
 
 var (
 	pathParameter = regexp.MustCompile(`:\w+`)
@@ -24,14 +26,17 @@ var (
 
 func TestEveryRouteRefusesTheWrongCaller(t *testing.T) {
 	const secret = "Train to Leeds"
-	site := newClaimSite(t)
+	site := newClaimSite(t, func(c *app.Config) { // so that their routes are there; neither is called
+		c.OIDC = oidc.Settings{Issuer: c.URL, ClientID: "ketch"}
+		c.SMTP, _ = mail.NewServer(mail.Settings{Address: strings.TrimPrefix(c.URL, "http://"), From: "ketch@example.org"})
+	})
 	site.AddPerson("olive")
 	item := site.started("erin")
 	site.client("erin").Get(item).Submit("Save", typing("remark", "mine")).OK()
 	stranger, outsider, admin := webtest.NewClient(t, site.URL), site.client("olive"), site.client("admin")
 	token := outsider.Get("/queues").Values("Sign out").Get(templates.CSRFField)
 
-	routes := web.Routes(web.Config{Accounts: site.Accounts})
+	routes := web.Routes(web.Config{Accounts: site.Accounts, Mail: site.Mail, OIDC: &oidc.Service{}})
 	if len(routes) < 50 {
 		t.Fatalf("the table has only %d routes", len(routes))
 	}
@@ -56,7 +61,10 @@ func TestEveryRouteRefusesTheWrongCaller(t *testing.T) {
 				}
 			}
 		}
-		if route.Path == "/logout" || route.Path == "/queues/events" {
+		if strings.HasPrefix(route.Path, "/admin") && !route.Restricted {
+			t.Errorf("%v is open to every participant", route)
+		}
+		if route.Path == "/logout" || route.Path == templates.SessionsPath+"/end" || route.Path == "/queues/events" {
 			continue // they would end the walk, or never end
 		}
 		page := ask(outsider, token)

@@ -3,6 +3,7 @@ package web
 import (
 	"encoding/json"
 	"net/http"
+	"time"
 
 	"github.com/a-h/templ"
 
@@ -12,10 +13,15 @@ import (
 
 const homePath = "/queues"
 
+const (
+	markCookie   = "ketch_browser"
+	markLifetime = 365 * 24 * time.Hour
+)
+
 func (s *server) routeSignIn() {
 	s.get("/", participants, func(c *request) error { return c.redirect(homePath) })
-	s.get("/login", anyone, s.showSignIn)
-	s.upload("/login", anyone, s.signIn) // it may carry a long form
+	s.get("/login", anyone, s.showSignIn).unrationed = true
+	s.upload("/login", anyone, s.signIn).unrationed = true // it may carry a long form
 	s.post("/logout", anySession, s.signOut)
 	if s.Accounts.Demo() {
 		s.upload("/login/demo", anyone, s.signInToDemo)
@@ -61,7 +67,7 @@ func (c *request) askToSignIn() error {
 }
 
 func (s *server) signIn(c *request) error {
-	session, err := s.Accounts.SignIn(c.ctx, c.field("user"), c.form().Get("password"), c.RealIP())
+	session, err := s.Accounts.SignIn(c.ctx, c.field("user"), c.form().Get("password"), account.Browser{Address: c.RealIP(), Mark: c.cookie(markCookie)})
 	return s.admit(c, s.signInForm(c), session, err)
 }
 
@@ -82,11 +88,19 @@ func (s *server) admit(c *request, form templates.SignIn, session *account.Sessi
 			return err
 		}
 	}
-	c.begin(session)
+	c.welcome(session)
 	if page := continuation(form.Kept); page != nil && c.signedIn() {
 		return c.render(page)
 	}
 	return c.redirect(localPath(form.Next, homePath))
+}
+
+// welcome begins a session, and marks the browser as one that knows the password.
+func (c *request) welcome(session *account.Session) {
+	c.begin(session)
+	if session.Mark != "" {
+		c.setCookie(markCookie, session.Mark, markLifetime)
+	}
 }
 
 func continuation(kept string) templ.Component {

@@ -18,6 +18,8 @@ var (
 	ErrInvalid         = errors.New("invalid")
 	ErrLimit           = errors.New("past a limit")
 	ErrUnavailable     = errors.New("not available for now")
+	// ErrTooOften is the ErrLimit that waiting cures.
+	ErrTooOften = fmt.Errorf("%w of rate", ErrLimit)
 )
 
 type refusal struct {
@@ -25,7 +27,7 @@ type refusal struct {
 	error
 }
 
-func (r refusal) Is(target error) bool { return target == r.kind }
+func (r refusal) Is(target error) bool { return errors.Is(r.kind, target) }
 func (r refusal) Unwrap() error        { return r.error }
 
 // NotFound refuses a request for something that does not exist.
@@ -56,6 +58,11 @@ func Invalid(format string, args ...any) error {
 // Limit refuses input or work past a stated limit.
 func Limit(format string, args ...any) error {
 	return refusal{ErrLimit, fmt.Errorf(format, args...)}
+}
+
+// TooOften refuses a request past a limit on rate.
+func TooOften(format string, args ...any) error {
+	return refusal{ErrTooOften, fmt.Errorf(format, args...)}
 }
 
 // Unavailable refuses what needs another system that is down, and can be tried again.

@@ -30,6 +30,8 @@ type Service struct {
 	hasher    *hasher
 	throttle  *throttle
 	verified  *verifiedCredentials
+
+	pageRequests, programRequests *RequestLimit
 }
 
 // New returns the service, and has the directory's imports hand it their passwords.
@@ -38,6 +40,7 @@ func New(db *store.DB, c clock.Clock, directory *org.Directory, options Options)
 	return &Service{
 		db: db, clock: c, directory: directory, demo: options.Demo,
 		hasher: newHasher(options.Cost), throttle: newThrottle(c), verified: newVerifiedCredentials(),
+		pageRequests: NewRequestLimit(PageBurst, time.Second/PageRate), programRequests: NewRequestLimit(ProgramBurst, time.Second/ProgramRate),
 	}
 }
 

@@ -14,6 +14,8 @@ import (
 
 const here = "192.0.2.1:5000"
 
+var browser = Browser{Address: here}
+
 type fixture struct {
 	*Service
 	t     *testing.T
@@ -53,13 +55,13 @@ func (f fixture) person(user string) *org.Participant {
 }
 
 func (f fixture) signIn(user string) *Session {
-	return must(f.SignIn(f.t.Context(), user, user+"'s password", here))
+	return must(f.SignIn(f.t.Context(), user, user+"'s password", browser))
 }
 
 func TestSignInAndOut(t *testing.T) {
 	each(t, func(t *testing.T, f fixture) {
 		ctx, ann := t.Context(), f.person("ann")
-		session := must(f.SignIn(ctx, " ANN ", "ann's password", here))
+		session := must(f.SignIn(ctx, " ANN ", "ann's password", browser))
 		again := must(f.Authenticate(ctx, session.Token))
 		if again.Actor.ID != ann.ID || again.CSRF != session.CSRF || again.CSRF == f.signIn("ann").CSRF {
 			t.Errorf("authenticated as %+v, signed in as %+v", again, session)
@@ -84,19 +86,19 @@ func TestFirstAdministrator(t *testing.T) {
 		}
 		must(f.Bootstrap(ctx, "YAWL"))
 		check(t, "the link, once there is a password", errOf(f.LinkOwner(ctx, link)), fault.ErrNotFound)
-		session := must(f.SignIn(ctx, "admin", "YAWL", here))
+		session := must(f.SignIn(ctx, "admin", "YAWL", browser))
 		must(f.Connect(ctx, KindEngine, "admin", "Se4tMaQCi9gr0Q2usp7P56Sk5vM=", here))
 
 		must(f.ChangePassword(ctx, session, "YAWL", "a better password", here))
 		if must(f.Bootstrap(ctx, "YAWL"))+must(f.Bootstrap(ctx, "")) != "" {
 			t.Error("a later start printed a link")
 		}
-		check(t, "the first password", errOf(f.SignIn(ctx, "admin", "YAWL", here)), fault.ErrUnauthenticated)
+		check(t, "the first password", errOf(f.SignIn(ctx, "admin", "YAWL", browser)), fault.ErrUnauthenticated)
 
 		ann := must(f.RedeemLink(ctx, must(f.ResetAdministrator(ctx, f.person("ann").UserID)), "ann's next password"))
 		check(t, "remove admin", f.directory.Remove(ctx, ann.Actor, org.KindParticipant, session.Person.ID), nil)
 		must(f.Bootstrap(ctx, "YAWL"))
-		check(t, "a removed admin", errOf(f.SignIn(ctx, "admin", "YAWL", here)), fault.ErrUnauthenticated)
+		check(t, "a removed admin", errOf(f.SignIn(ctx, "admin", "YAWL", browser)), fault.ErrUnauthenticated)
 		must(f.LinkOwner(ctx, must(f.ResetAdministrator(ctx, ""))))
 	})
 }

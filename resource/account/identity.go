@@ -2,6 +2,7 @@ package account
 
 import (
 	"context"
+	"log/slog"
 	"time"
 
 	"ketch/internal/fault"
@@ -67,5 +68,9 @@ func (s *Service) RequireFresh(ctx context.Context, session *Session) error {
 
 // SignInVerified begins a page session for someone whom their provider has just vouched for.
 func (s *Service) SignInVerified(ctx context.Context, person *org.Participant) (*Session, error) {
-	return s.open(ctx, &store.Batch{}, person, grant{Kind: KindPage}, errSignedOut)
+	session, err := s.open(ctx, &store.Batch{}, person, grant{Kind: KindPage}, errSignedOut)
+	if err == nil {
+		slog.Info("signed in through the OpenID provider", "participant", person.ID)
+	}
+	return session, err
 }

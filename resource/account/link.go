@@ -109,5 +109,5 @@ func (s *Service) RedeemLink(ctx context.Context, token, chosen string) (*Sessio
 	b.Guard("DELETE FROM sessions WHERE id = ?", link.id)
 	replacePassword(&b, link.Person.ID, to, false)
 	s.audit(&b, link.Actor, "used a link to set the password of", link.Person, "")
-	return s.open(ctx, &b, link.Person, grant{Kind: KindPage}, errLinkUsed)
+	return s.open(ctx, &b, link.Person, grant{Kind: KindPage, salt: to.Salt}, errLinkUsed)
 }

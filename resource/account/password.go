@@ -3,17 +3,10 @@ package account
 import (
 	"context"
 	"errors"
-	"unicode/utf8"
 
 	"ketch/internal/fault"
 	"ketch/internal/store"
 	"ketch/resource/org"
-)
-
-// Limits on the length of a password that a person chooses, in characters.
-const (
-	MinPassword = 8
-	MaxPassword = 256
 )
 
 // password is a row of the table passwords.
@@ -64,13 +57,8 @@ func (s *Service) PasswordState(ctx context.Context, actor org.Actor, id org.ID)
 
 // chosenSecret checks a password that a person has chosen, and hashes it.
 func (s *Service) chosenSecret(ctx context.Context, person *org.Participant, chosen string) (secret, error) {
-	switch length := utf8.RuneCountInString(chosen); {
-	case length < MinPassword:
-		return secret{}, fault.Invalid("the password must have at least %d characters", MinPassword)
-	case length > MaxPassword:
-		return secret{}, fault.Invalid("the password must have at most %d characters", MaxPassword)
-	case org.UserKey(chosen) == org.UserKey(person.UserID):
-		return secret{}, fault.Invalid("the password must not be the user name")
+	if err := checkChoice(person, chosen); err != nil {
+		return secret{}, err
 	}
 	stored, err := s.readPassword(ctx, person.ID)
 	if err != nil {
@@ -105,7 +93,7 @@ func (s *Service) ChangePassword(ctx context.Context, session *Session, current,
 	}
 	person := session.Person
 	if !session.MustChangePassword {
-		if _, _, err := s.verify(ctx, person.UserID, Digest(current), remoteAddr); errors.Is(err, errWrongPassword) {
+		if _, _, err := s.verify(ctx, person.UserID, Digest(current), source{remoteAddr, session.CSRF}); errors.Is(err, errWrongPassword) {
 			return nil, fault.Invalid("the current password is wrong")
 		} else if err != nil {
 			return nil, err
@@ -119,7 +107,7 @@ func (s *Service) ChangePassword(ctx context.Context, session *Session, current,
 	b.Guard("DELETE FROM sessions WHERE id = ?", session.id)
 	replacePassword(&b, person.ID, to, true)
 	s.audit(&b, org.Actor{Participant: person}, "changed the password of", person, "")
-	return s.open(ctx, &b, person, grant{Kind: KindPage}, errSignedOut)
+	return s.open(ctx, &b, person, grant{Kind: KindPage, salt: to.Salt}, errSignedOut)
 }
 
 // SetPassword lets an administrator give a person any password that is not empty, as YAWL's clients expect.

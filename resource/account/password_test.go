@@ -22,7 +22,7 @@ func TestImportedPassword(t *testing.T) {
 		if strings.Contains(string(must(f.directory.Export(ctx, org.System))), "password") {
 			t.Error("the export has a password")
 		}
-		check(t, "a wrong one", errOf(f.SignIn(ctx, "ann", "guess", here)), errWrongPassword)
+		check(t, "a wrong one", errOf(f.SignIn(ctx, "ann", "guess", browser)), errWrongPassword)
 		check(t, "YAWL's protocols", errOf(f.Connect(ctx, KindUser, "ann", digest, here)), errProvisional)
 		check(t, "harden", f.hardenImported(ctx), nil)
 		if stored := must(f.readPassword(ctx, "ann")); stored.secret().Cost != TestCost {
@@ -31,7 +31,7 @@ func TestImportedPassword(t *testing.T) {
 		f.clock.Advance(verifiedFor)
 		check(t, "HTTP Basic", errOf(f.AuthenticateBasic(ctx, "ann", "from the file", here)), errProvisional)
 
-		session := must(f.Authenticate(ctx, must(f.SignIn(ctx, "ann", "from the file", here)).Token))
+		session := must(f.Authenticate(ctx, must(f.SignIn(ctx, "ann", "from the file", browser)).Token))
 		if !session.MustChangePassword || session.Actor.Participant != nil {
 			t.Errorf("the first session is %+v", session)
 		}
@@ -44,7 +44,7 @@ func TestImportedPassword(t *testing.T) {
 			t.Error("the next session cannot act")
 		}
 		check(t, "the first session again", errOf(f.ChangePassword(ctx, session, "", "someone else's", here)), fault.ErrUnauthenticated)
-		check(t, "the imported one", errOf(f.SignIn(ctx, "ann", "from the file", here)), errWrongPassword)
+		check(t, "the imported one", errOf(f.SignIn(ctx, "ann", "from the file", browser)), errWrongPassword)
 		must(f.VerifyDigest(ctx, "ann", Digest("her very own"), here))
 	})
 }
@@ -69,7 +69,7 @@ func TestRunHardensAfterAnImport(t *testing.T) {
 func TestChangesReachEveryReplica(t *testing.T) {
 	each(t, func(t *testing.T, a fixture) {
 		ctx, b := t.Context(), newFixture(t, a.db)
-		check(t, "before she exists", errOf(b.SignIn(ctx, "ann", "ann's password", here)), errWrongPassword)
+		check(t, "before she exists", errOf(b.SignIn(ctx, "ann", "ann's password", browser)), errWrongPassword)
 		ann := a.person("ann")
 		elsewhere, session := b.signIn("ann"), a.signIn("ann")
 		must(a.directory.UpdateParticipant(ctx, org.System, ann.ID, func(p *org.Participant) { p.Admin = true }))
@@ -85,7 +85,7 @@ func TestChangesReachEveryReplica(t *testing.T) {
 		check(t, "remove", a.directory.Remove(ctx, org.System, org.KindParticipant, ann.ID), nil)
 		must(a.directory.CreateParticipant(ctx, org.System, *ann))
 		check(t, "a session from before her removal", errOf(b.Authenticate(ctx, session.Token)), fault.ErrUnauthenticated)
-		check(t, "a password from before her removal", errOf(b.SignIn(ctx, "ann", "something new", here)), errWrongPassword)
+		check(t, "a password from before her removal", errOf(b.SignIn(ctx, "ann", "something new", browser)), errWrongPassword)
 	})
 }
 
@@ -157,6 +157,16 @@ func TestTokens(t *testing.T) {
 	})
 }
 
+func TestPasswordsThatAreTriedFirstAreRefused(t *testing.T) {
+	person := &org.Participant{UserID: "alee", FirstName: "Annabel", LastName: "Lee", Email: "poet@example.org"}
+	for chosen, want := range map[string]error{
+		"Football": fault.ErrInvalid, "1234567890": fault.ErrInvalid, "Password2030!": fault.ErrInvalid, "Ketch-2030": fault.ErrInvalid,
+		"annabel.lee1": fault.ErrInvalid, "poet1849": fault.ErrInvalid, "annabel lee by the sea": nil, "839201746655": nil, "пароль не скажу": nil,
+	} {
+		check(t, chosen, checkChoice(person, chosen), want)
+	}
+}
+
 func TestDemoSignInNeedsTheDemo(t *testing.T) {
 	f := newFixture(t, storetest.Open(t, storetest.SQLite.New(t)))
 	f.person("ann")
@@ -181,6 +191,6 @@ func BenchmarkImportWithPasswords(b *testing.B) {
 		db := storetest.Open(b, storetest.SQLite.New(b))
 		s := New(db, clock.System{}, org.New(db, clock.System{}), Options{})
 		must(s.directory.Import(b.Context(), org.System, file.Bytes()))
-		must(s.SignIn(b.Context(), "u49999", "49999", here))
+		must(s.SignIn(b.Context(), "u49999", "49999", browser))
 	}
 }

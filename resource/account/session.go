@@ -50,6 +50,8 @@ type Session struct {
 	Scope  Scope
 	// Token is the secret that the caller presents. Only a session that has just begun has it.
 	Token string
+	// Mark is for a browser to keep and give back in Browser. Only a session that has just begun with a password has it.
+	Mark string
 	// CSRF is what the session's forms must send back.
 	CSRF               string
 	MustChangePassword bool
@@ -68,6 +70,8 @@ type grant struct {
 	Name                         string
 	Provisional                  bool
 	Created, Used, Expires, Ends store.Time
+
+	salt string // of the password that was just given, if one was
 }
 
 func (g grant) session(person *org.Participant, token string) *Session {
@@ -117,6 +121,9 @@ func (s *Service) mint(ctx context.Context, b *store.Batch, person *org.Particip
 		g.ID, sha256Text(token), g.Kind, g.Scope, g.Name, g.Provisional, store.At(now), g.expiry(now), g.Ends, person.ID)
 	session = g.session(person, token)
 	session.Token = token
+	if g.salt != "" {
+		session.Mark = newMark(g.salt)
+	}
 	return session, nil
 }
 
@@ -193,6 +200,28 @@ func (s *Service) SignOutEverywhere(ctx context.Context, actor org.Actor, id org
 	b.Exec("DELETE FROM sessions WHERE participant_id = ?", id)
 	s.audit(&b, actor, "ended the sessions and tokens of", person, "")
 	return s.db.Commit(ctx, &b)
+}
+
+// Visit describes a page session or a handle of YAWL's protocols.
+type Visit struct {
+	Kind        Kind
+	Began, Used time.Time // the use to within minutes
+	Current     bool
+}
+
+// ListedVisits is how many of a person's sessions Visits gives.
+const ListedVisits = 50
+
+// Visits lists the newest sessions of the person who asks.
+func (s *Service) Visits(ctx context.Context, session *Session) ([]Visit, error) {
+	var grants []grant
+	err := s.db.Read(ctx).Raw("SELECT * FROM sessions WHERE participant_id = ? AND kind NOT IN (?, ?) AND expires > ? ORDER BY id DESC LIMIT ?",
+		session.Person.ID, KindToken, kindLink, s.now(), ListedVisits).Scan(&grants).Error
+	visits := make([]Visit, len(grants))
+	for i, g := range grants {
+		visits[i] = Visit{g.Kind, g.Created.Time(), max(g.Created, g.Used).Time(), g.ID == session.id}
+	}
+	return visits, err
 }
 
 // SignedIn lists the people who have a page session or a user handle.

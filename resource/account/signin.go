@@ -4,6 +4,7 @@ import (
 	"context"
 	"crypto/rand"
 	"errors"
+	"log/slog"
 	"time"
 
 	"ketch/internal/fault"
@@ -18,13 +19,29 @@ var (
 	errProvisional   = fault.Unauthenticated("this password came from an import; sign in on Ketch's page once and choose a new one")
 )
 
+// Browser is what a sign-in on the page comes from.
+type Browser struct {
+	Address string
+	Mark    string // of its last session, if it has had one
+}
+
 // SignIn begins a page session.
-func (s *Service) SignIn(ctx context.Context, user, password, remoteAddr string) (*Session, error) {
-	person, stored, err := s.verify(ctx, user, Digest(password), remoteAddr)
+func (s *Service) SignIn(ctx context.Context, user, password string, browser Browser) (*Session, error) {
+	from := source{address: browser.Address}
+	if browser.Mark != "" {
+		stored, err := s.passwordOf(ctx, user)
+		if err != nil {
+			return nil, err
+		}
+		if isMark(browser.Mark, stored.Salt) {
+			from.known = browser.Mark
+		}
+	}
+	person, stored, err := s.verify(ctx, user, Digest(password), from)
 	if err != nil {
 		return nil, err
 	}
-	return s.openWith(ctx, person, stored, KindPage)
+	return s.openWith(ctx, person, stored, KindPage, browser.Address)
 }
 
 // DemoSignIn begins a page session without a password, in demo mode only.
@@ -48,7 +65,7 @@ func (s *Service) Connect(ctx context.Context, kind Kind, user, digest, remoteAd
 	if err != nil {
 		return nil, err
 	}
-	return s.openWith(ctx, person, stored, kind)
+	return s.openWith(ctx, person, stored, kind, remoteAddr)
 }
 
 // VerifyDigest checks a password in the form that Digest gives, and begins no session.
@@ -67,15 +84,19 @@ func (s *Service) AuthenticateBasic(ctx context.Context, user, password, remoteA
 }
 
 // openWith begins a session, unless the password has changed since it was checked.
-func (s *Service) openWith(ctx context.Context, person *org.Participant, checked password, kind Kind) (*Session, error) {
+func (s *Service) openWith(ctx context.Context, person *org.Participant, checked password, kind Kind, remoteAddr string) (*Session, error) {
 	var b store.Batch
 	b.Guard("UPDATE passwords SET salt = salt WHERE participant_id = ? AND salt = ?", person.ID, checked.Salt)
-	return s.open(ctx, &b, person, grant{Kind: kind, Provisional: checked.Provisional}, errWrongPassword)
+	session, err := s.open(ctx, &b, person, grant{Kind: kind, Provisional: checked.Provisional, salt: checked.Salt}, errWrongPassword)
+	if err == nil {
+		slog.Info("signed in with a password", "participant", person.ID, "session", kind, "address", remoteAddr)
+	}
+	return session, err
 }
 
 // verifyOwn is verify for everything but the sign-in page.
 func (s *Service) verifyOwn(ctx context.Context, user, digest, remoteAddr string) (*org.Participant, password, error) {
-	person, stored, err := s.verify(ctx, user, digest, remoteAddr)
+	person, stored, err := s.verify(ctx, user, digest, source{address: remoteAddr})
 	if err == nil && stored.Provisional {
 		return nil, password{}, errProvisional
 	}
@@ -83,9 +104,9 @@ func (s *Service) verifyOwn(ctx context.Context, user, digest, remoteAddr string
 }
 
 // verify is the one place where a password is checked.
-func (s *Service) verify(ctx context.Context, user, digest, remoteAddr string) (*org.Participant, password, error) {
+func (s *Service) verify(ctx context.Context, user, digest string, from source) (*org.Participant, password, error) {
 	var stored password
-	right, err := s.throttle.attempt(ctx, user, remoteAddr, func() (right bool, err error) {
+	right, err := s.throttle.attempt(ctx, user, from, func() (right bool, err error) {
 		if stored, err = s.passwordOf(ctx, user); err != nil {
 			return false, err
 		}
@@ -103,6 +124,8 @@ func (s *Service) verify(ctx context.Context, user, digest, remoteAddr string) (
 		return nil, password{}, err
 	}
 	if !right {
+		// What was typed as the user name is left out, because it is often a password.
+		slog.Info("a sign-in failed", "participant", stored.ParticipantID, "address", from.address)
 		return nil, password{}, errWrongPassword
 	}
 	person, err := s.directory.Participant(ctx, stored.ParticipantID)

@@ -1,10 +1,8 @@
 package account
 
 import (
+	"cmp"
 	"context"
-	"log/slog"
-	"net"
-	"net/netip"
 	"sync/atomic"
 	"time"
 
@@ -21,18 +19,27 @@ type allowance struct {
 }
 
 var (
-	perUserAndAddress = allowance{10, 5 * time.Second}
-	perUser           = allowance{30, 5 * time.Second}
-	perAddress        = allowance{100, 500 * time.Millisecond}
+	perUserAndSource = allowance{10, 5 * time.Second}
+	perUser          = allowance{30, 5 * time.Second}
+	perAddress       = allowance{100, 500 * time.Millisecond}
+	// grace is how often an address may fail for a user before guesses from elsewhere count against it.
+	grace = allowance{5, 5 * time.Minute}
 )
 
 // maxWaiting is how many attempts may wait at a gate that is slowing them.
 const maxWaiting = 8
 
-var errTooManyAttempts = fault.Limit("there have been too many failed attempts to sign in; try again in a minute")
+var errTooManyAttempts = fault.TooOften("there have been too many failed attempts to sign in from your network; try again in a few minutes")
+
+// source is where an attempt comes from.
+type source struct {
+	address string
+	// known names a browser or a session that has shown the user's password before. No stranger shares it.
+	known string
+}
 
 // throttle slows guessing. It makes attempts wait their turn and locks no
-// account, so the right password still works while a stranger guesses. It
+// account. An attempt is held up only by failures from its own source. It
 // treats users that do not exist like those that do.
 type throttle struct {
 	clock clock.Clock
@@ -73,22 +80,25 @@ func (g *gate) fail(now time.Time) {
 }
 
 // attempt runs check when its turn has come, and counts a wrong password.
-func (t *throttle) attempt(ctx context.Context, user, remoteAddr string, check func() (bool, error)) (bool, error) {
-	user, address := sha256Text(org.UserKey(user)), network(remoteAddr)
-	pair, byUser, byAddress := t.gate(user+" "+address, perUserAndAddress), t.gate(user, perUser), t.gate(" "+address, perAddress)
-	if err := t.enter(ctx, pair); err != nil {
+func (t *throttle) attempt(ctx context.Context, user string, from source, check func() (bool, error)) (bool, error) {
+	user, address := sha256Text(org.UserKey(user)), Network(from.address)
+	pair := user + " " + cmp.Or(from.known, address)
+	own := t.gate(pair, perUserAndSource)
+	if err := t.enter(ctx, own); err != nil {
 		return false, err
 	}
-	defer pair.leave()
-	var wider []*gate
-	if !pair.trusted.Load() {
-		wider = append(wider, byAddress)
-		// A first try from an address is not held up by what others have tried on the user.
-		if pair.forgiven.Load() != 0 {
-			wider = append(wider, byUser)
-		}
+	defer own.leave()
+	byUser, byAddress, spared := t.gate(user, perUser), t.gate(" "+address, perAddress), t.gate("grace "+pair, grace)
+	counted := []*gate{own, byUser, byAddress}
+	var shared []*gate
+	switch {
+	case from.known != "" || own.trusted.Load():
+	case spared.slowing(t.clock.Now()):
+		shared = []*gate{byAddress, byUser}
+	default:
+		shared, counted = []*gate{byAddress}, append(counted, spared)
 	}
-	for _, g := range wider {
+	for _, g := range shared {
 		if g.slowing(t.clock.Now()) {
 			if err := t.enter(ctx, g); err != nil {
 				return false, err
@@ -98,10 +108,9 @@ func (t *throttle) attempt(ctx context.Context, user, remoteAddr string, check f
 	}
 	right, err := check()
 	if right {
-		pair.trusted.Store(true)
+		own.trusted.Store(true)
 	} else if err == nil {
-		slog.Info("a sign-in failed", "address", address)
-		for _, g := range []*gate{pair, byUser, byAddress} {
+		for _, g := range counted {
 			g.fail(t.clock.Now())
 		}
 	}
@@ -141,18 +150,3 @@ func (t *throttle) enter(ctx context.Context, g *gate) error {
 }
 
 func (g *gate) leave() { <-g.turn }
-
-// network drops an address's port and, for IPv6, the part that one machine can change at will.
-func network(remoteAddr string) string {
-	if host, _, err := net.SplitHostPort(remoteAddr); err == nil {
-		remoteAddr = host
-	}
-	address, err := netip.ParseAddr(remoteAddr)
-	if err != nil {
-		return "unknown"
-	}
-	if address = address.Unmap(); address.Is6() {
-		return netip.PrefixFrom(address, 64).Masked().String()
-	}
-	return address.String()
-}

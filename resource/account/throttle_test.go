@@ -1,6 +1,7 @@
 package account
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"sync"
@@ -10,13 +11,14 @@ import (
 	"time"
 
 	"ketch/internal/clock"
+	"ketch/internal/store/storetest"
 )
 
 // try makes an attempt and returns how long it waited, by the test's own time.
 func try(t *testing.T, th *throttle, user, address string, right bool) time.Duration {
 	t.Helper()
 	start := time.Now()
-	got, err := th.attempt(t.Context(), user, address, func() (bool, error) { return right, nil })
+	got, err := th.attempt(t.Context(), user, source{address: address}, func() (bool, error) { return right, nil })
 	if got != right || err != nil {
 		t.Fatalf("got %v, %v, want %v", got, err, right)
 	}
@@ -44,7 +46,7 @@ func TestGuessingIsSlowedAndLocksNobodyOut(t *testing.T) {
 func TestSpreadGuessingIsSlowed(t *testing.T) {
 	for name, guess := range map[string]func(i int) (user, address string){
 		"many users":     func(i int) (string, string) { return fmt.Sprint(i), here },
-		"many addresses": func(i int) (string, string) { return "ann", fmt.Sprint("198.51.100.", i%50) },
+		"many addresses": func(i int) (string, string) { return "ann", fmt.Sprint("198.51.100.", i%20) },
 	} {
 		synctest.Test(t, func(t *testing.T) {
 			th, start := newThrottle(clock.System{}), time.Now()
@@ -70,7 +72,7 @@ func TestGuessesAtOnceTakeTurns(t *testing.T) {
 		var early, refused atomic.Int32
 		for range 200 {
 			guesses.Go(func() {
-				_, err := th.attempt(t.Context(), "ann", here, func() (bool, error) {
+				_, err := th.attempt(t.Context(), "ann", source{address: here}, func() (bool, error) {
 					if <-time.After(30 * time.Millisecond); time.Since(start) < 4*time.Second {
 						early.Add(1)
 					}
@@ -86,4 +88,89 @@ func TestGuessesAtOnceTakeTurns(t *testing.T) {
 			t.Errorf("%d guesses passed freely and %d were refused", early.Load(), refused.Load())
 		}
 	})
+}
+
+// flood has a stranger guess a user's password from each address, as fast as is allowed, until the test ends.
+func flood(t *testing.T, th *throttle, user string, addresses ...string) {
+	ctx, stop := context.WithCancel(t.Context())
+	var guessers sync.WaitGroup
+	t.Cleanup(func() { stop(); guessers.Wait() })
+	for _, address := range addresses {
+		guessers.Go(func() {
+			for ctx.Err() == nil {
+				_, _ = th.attempt(ctx, user, source{address: address}, func() (bool, error) { return false, nil })
+				<-time.After(100 * time.Millisecond)
+			}
+		})
+	}
+	<-time.After(time.Minute)
+}
+
+func TestStrangersElsewhereNeitherSlowNorRefuseANewAddress(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		th := newThrottle(clock.System{})
+		var addresses []string
+		for i := range 30 {
+			addresses = append(addresses, fmt.Sprint("198.51.100.", i))
+		}
+		flood(t, th, "ann", addresses...)
+		for slip := range grace.free {
+			if waited := try(t, th, "ann", here, slip == grace.free-1); waited != 0 {
+				t.Errorf("after %d slips ann waited %v", slip, waited)
+			}
+		}
+
+		const elsewhere = "192.0.2.2"
+		for range grace.free {
+			try(t, th, "ann", elsewhere, false)
+		}
+		if _, err := th.attempt(t.Context(), "ann", source{address: elsewhere}, func() (bool, error) { return false, nil }); !errors.Is(err, errTooManyAttempts) {
+			t.Errorf("a guess past the grace gave %v", err)
+		}
+		<-time.After(grace.interval)
+		if waited := try(t, th, "ann", elsewhere, true); waited != 0 {
+			t.Errorf("once a slip of her own was forgiven, ann waited %v", waited)
+		}
+	})
+}
+
+func TestAKnownBrowserPassesAStrangerAtItsOwnAddress(t *testing.T) {
+	f := newFixture(t, storetest.Open(t, storetest.SQLite.New(t)))
+	f.person("ann")
+	f.person("bob")
+	first, bobs := f.signIn("ann"), f.signIn("bob").Mark
+	f.throttle = newThrottle(f.clock) // as after a restart
+	for range perUserAndSource.free {
+		check(t, "a guess", errOf(f.SignIn(t.Context(), "ann", "guess", browser)), errWrongPassword)
+	}
+	// The clock stands still, so an attempt that has to wait does so until it is cancelled.
+	waits := func(password, mark string) bool {
+		ctx, cancel := context.WithCancel(t.Context())
+		defer cancel()
+		f.throttle.clock = cancellingClock{f.clock, cancel}
+		_, err := f.SignIn(ctx, "ann", password, Browser{here, mark})
+		if !errors.Is(err, context.Canceled) {
+			check(t, "sign in", err, nil)
+		}
+		return err != nil
+	}
+	for mark, want := range map[string]bool{first.Mark: false, "": true, bobs: true, "A" + first.Mark: true} {
+		if waits("ann's password", mark) != want {
+			t.Errorf("with the mark %q, waiting is %v", mark, !want)
+		}
+	}
+	changed := must(f.ChangePassword(t.Context(), first, "ann's password", "something new", here))
+	if !waits("something new", first.Mark) || waits("something new", changed.Mark) {
+		t.Error("a new password does not replace the mark")
+	}
+}
+
+type cancellingClock struct {
+	clock.Clock
+	cancel func()
+}
+
+func (c cancellingClock) At(time.Time) <-chan time.Time {
+	c.cancel()
+	return nil
 }

@@ -40,8 +40,8 @@ func (s *Service) ForgotPassword(ctx context.Context, userOrEmail, remoteAddr st
 	if userOrEmail == "" || len(userOrEmail) > longestName {
 		return fault.Invalid("give your user name or your email address")
 	}
-	if !s.requests.Allow(remoteAddr, s.clock.Now()) {
-		return fault.Limit("there have been too many requests from your network; try again in a minute")
+	if !s.requests.Allow(account.Network(remoteAddr), s.clock.Now()) {
+		return fault.TooOften("there have been too many requests from your network; try again in a minute")
 	}
 	var b store.Batch
 	s.outbox.Add(&b, outbox.Message{Kind: requestKind, Payload: encode(userOrEmail)})

@@ -3,7 +3,6 @@
 package api
 
 import (
-	"cmp"
 	"log/slog"
 	"net/http"
 	"net/url"
@@ -12,11 +11,9 @@ import (
 
 	"github.com/a-h/templ"
 	"github.com/labstack/echo/v4"
-	"golang.org/x/time/rate"
 
 	"ketch/internal/clock"
 	"ketch/internal/fault"
-	"ketch/internal/memo"
 	"ketch/resource"
 	"ketch/resource/account"
 	"ketch/resource/cases"
@@ -44,8 +41,6 @@ type Config struct {
 
 	// PasswordLink returns the address at which a one-time token sets a password.
 	PasswordLink func(token string) string
-	// Rate is how many calls a second an account may keep up; 0 for the default.
-	Rate int
 
 	// PublicURL is where people reach Ketch. Its path is the sub-path.
 	PublicURL url.URL
@@ -58,16 +53,11 @@ type server struct {
 	base      string // the sub-path
 	endpoints []*endpoint
 	origins   *http.CrossOriginProtection
-	limiters  *memo.Cache[org.ID, *rate.Limiter]
 }
 
 // New returns the handler of Path and all below it.
 func New(config Config) http.Handler {
-	config.Rate = cmp.Or(config.Rate, defaultRate)
-	s := &server{
-		Config: config, base: strings.TrimRight(config.PublicURL.Path, "/"),
-		origins: http.NewCrossOriginProtection(), limiters: memo.New[org.ID, *rate.Limiter](ratedCallers),
-	}
+	s := &server{Config: config, base: strings.TrimRight(config.PublicURL.Path, "/"), origins: http.NewCrossOriginProtection()}
 	s.routeSpecifications()
 	s.routeCases()
 	s.routeQueues()
@@ -114,7 +104,8 @@ func (s *server) serve(ec echo.Context, e *endpoint) error {
 	if err != nil {
 		return err
 	}
-	if err := s.admit(ec, session.Person.ID); err != nil {
+	ec.Set(callerKey, session.Person.ID)
+	if err := s.Accounts.Admit(session, ec.RealIP()); err != nil {
 		return err
 	}
 	if e.method != http.MethodGet {

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"ketch/cmd/server/app/apptest"
+	"ketch/resource/account"
 	"ketch/resource/idempotency"
 	"ketch/web/api"
 )
@@ -38,19 +39,23 @@ func TestABodyPastTheLimitIsRefused(t *testing.T) {
 func TestEachAccountHasItsOwnRate(t *testing.T) {
 	s := apptest.New(t)
 	s.AddPerson("sam")
-	handler := api.New(api.Config{Accounts: s.Accounts, Clock: s.Clock, Rate: 2})
+	session, err := s.Accounts.AuthenticateBasic(t.Context(), "admin", apptest.Password, "")
+	s.Must(err)
+	for range account.ProgramBurst - 3 {
+		s.Must(s.Accounts.Admit(session, ""))
+	}
 	admitted := func(user string) (n int) {
-		for ; n < 100; n++ {
-			if got := serve(handler, user, http.MethodGet, "/me", nil); got.Code == http.StatusTooManyRequests && got.Header().Get("Retry-After") != "" {
+		for ; n < 20; n++ {
+			if got := serve(s.Handler, user, http.MethodGet, "/me", nil); got.Code == http.StatusTooManyRequests && got.Header().Get("Retry-After") != "" {
 				break
 			}
 		}
 		return n
 	}
 	first, other := admitted("admin"), admitted("sam")
-	s.Clock.Advance(time.Second)
-	if later := admitted("admin"); first != 20 || other != 20 || later != 2 {
-		t.Errorf("admitted %d at first, %d of another and %d a second later; want 20, 20 and 2", first, other, later)
+	s.Clock.Advance(time.Millisecond)
+	if later := admitted("admin"); first != 3 || other != 20 || later != 5 {
+		t.Errorf("admitted %d at first, %d of another and %d a millisecond later; want 3, 20 and 5", first, other, later)
 	}
 }
 

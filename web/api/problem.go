@@ -20,6 +20,9 @@ import (
 
 const problemType = "application/problem+json"
 
+// callerKey is where a request keeps the id of its caller, for the log.
+const callerKey = "caller"
+
 // problem is every refusal and failure, in the form of RFC 9457.
 type problem struct {
 	Title  string `json:"title"`
@@ -58,6 +61,7 @@ var statuses = []struct {
 	{fault.ErrForbidden, http.StatusForbidden},
 	{fault.ErrConflict, http.StatusConflict},
 	{fault.ErrInvalid, http.StatusUnprocessableEntity},
+	{fault.ErrTooOften, http.StatusTooManyRequests},
 	{fault.ErrLimit, http.StatusRequestEntityTooLarge},
 	{fault.ErrUnavailable, http.StatusServiceUnavailable},
 }
@@ -70,6 +74,11 @@ func (s *server) fail(err error, c echo.Context) {
 	switch {
 	case p.Status == http.StatusUnauthorized:
 		c.Response().Header()["Www-Authenticate"] = []string{`Basic realm="Ketch", charset="UTF-8"`, `Bearer realm="Ketch"`}
+	case p.Status == http.StatusTooManyRequests:
+		c.Response().Header().Set("Retry-After", "1")
+	case p.Status == http.StatusForbidden:
+		s.Log.InfoContext(c.Request().Context(), "an API call was forbidden",
+			"participant", c.Get(callerKey), "method", c.Request().Method, "route", c.Path(), "address", c.RealIP())
 	case p.Status != http.StatusInternalServerError:
 		p.addConflict(err, c.Param("id"))
 		p.addFindings(err)

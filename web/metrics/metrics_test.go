@@ -33,7 +33,7 @@ func get(t *testing.T, s *apptest.Server, path string, credentials ...string) (s
 func TestOnlyAdministratorsSeeMetrics(t *testing.T) {
 	s := apptest.New(t)
 	s.AddPerson("ann")
-	session, err := s.Accounts.SignIn(t.Context(), "admin", apptest.Password, "")
+	session, err := s.Accounts.SignIn(t.Context(), "admin", apptest.Password, account.Browser{})
 	s.Must(err)
 	token := func(scope account.Scope) []string {
 		_, secret, err := s.Accounts.CreateToken(t.Context(), session, account.Token{Name: string(scope), Scope: scope})

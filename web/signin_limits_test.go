@@ -1,0 +1,50 @@
+package web_test
+
+import (
+	"net/http"
+	"testing"
+	"time"
+
+	"ketch/cmd/server/app/apptest"
+	"ketch/resource/account"
+	"ketch/templates"
+	"ketch/web/webtest"
+)
+
+func TestABrowserThatHasSignedInIsNotHeldUpByAStranger(t *testing.T) {
+	site := newClaimSite(t)
+	erin, stranger := site.client("erin"), webtest.NewClient(t, site.URL)
+	form := erin.Get("/queues").Submit("Sign out", nil)
+	for range 10 {
+		stranger.Post("/login", typing("user", "erin", "password", "a guess")).Is(http.StatusUnauthorized)
+	}
+	erin.HTTP.Timeout = time.Minute // the clock stands still, so a wait would never end
+	form.Submit("Sign in", typing("user", "erin", "password", apptest.Password)).OK().Has("Work Queues")
+}
+
+func TestPagesPastTheRateAreRefusedAndKeepTheForm(t *testing.T) {
+	site := newClaimSite(t)
+	form := site.client("erin").Get(site.started("erin"))
+	for range account.PageBurst {
+		_ = site.Accounts.Admit(&account.Session{Kind: account.KindPage, Person: site.Actor("erin").Participant}, "")
+		_ = site.Accounts.Admit(nil, "127.0.0.1")
+	}
+	refused := form.Submit("Save", typing("remark", "in a hurry")).Is(http.StatusTooManyRequests).Has("500 pages a second")
+	webtest.NewClient(t, site.URL).Get("/set-password/guess").Is(http.StatusTooManyRequests)
+	site.client("sam").Get("/queues").OK()
+	site.Clock.Advance(time.Second)
+	wantField(t, refused.Submit("Try again", nil).OK(), "remark", "in a hurry")
+}
+
+func TestAPersonSeesAndEndsTheirSessions(t *testing.T) {
+	site := newClaimSite(t)
+	other, sam := site.client("erin"), site.client("sam")
+	site.tab("").SignIn("sam", apptest.Password).Go(templates.SessionsPath).Has("Another browser").Audit()
+	page := site.client("erin").Get(templates.SessionsPath).Has("This browser", "Another browser")
+	if listed := page.Find("tbody tr").Length(); listed != 2 {
+		t.Errorf("%d sessions are listed, want her 2", listed)
+	}
+	page.Submit("Sign out everywhere", nil).Has("have ended")
+	other.Get("/queues").Lacks("Work Queues")
+	sam.Get("/queues").Has("Work Queues")
+}
