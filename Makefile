@@ -5,7 +5,7 @@ LINT    := $(if $(findstring version 2.15.0 ,$(shell golangci-lint version 2>/de
 LDFLAGS := -X ketch/cmd/server/cli.Version=$(VERSION)
 DIST    := ketch-$(VERSION)-$(shell go env GOOS 2>/dev/null)-$(shell go env GOARCH 2>/dev/null)
 
-.PHONY: run test build dist conformance bench chaos lint generate check-generated build-deps test-deps
+.PHONY: run test build dist conformance bench chaos soak lint generate check-generated build-deps test-deps
 
 run: build
 	bin/ketch serve --demo
@@ -38,6 +38,11 @@ bench: test-deps build
 
 chaos: test-deps
 	go test -v -timeout 1h -run '^TestChaos' ./cmd/server/trial -faults 200
+
+# SOAK takes flags such as "-soak 10m".
+soak: test-deps build
+	go test -c -tags bench -o .cache/trial ./cmd/server/trial
+	CLITEST_BINARY=$(CURDIR)/bin/ketch .cache/trial -test.v -test.run '^TestSoak$$' -test.parallel 2 -test.timeout 0 $(SOAK)
 
 lint: build-deps $(LINT)
 	$(LINT) run --allow-serial-runners ./...

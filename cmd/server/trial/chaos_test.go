@@ -13,6 +13,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"ketch/cmd/server/app"
 	"ketch/cmd/server/cli/clitest"
 	"ketch/engine"
 	"ketch/internal/store"
@@ -36,12 +37,15 @@ type ordeal struct {
 	completed map[engine.Key]string
 }
 
-func newOrdeal(t *testing.T, at store.Location) *ordeal {
+func newOrdeal(t *testing.T, at store.Location, adjust ...func(*app.Config)) *ordeal {
 	o := &ordeal{
-		office: newOffice(t, at, 0), Rand: rand.New(rand.NewPCG(1, 2)), progress: make(chan struct{}), trouble: make(chan struct{}),
+		office: newOffice(t, at, 0, adjust...), Rand: rand.New(rand.NewPCG(1, 2)), progress: make(chan struct{}), trouble: make(chan struct{}),
 		launched: map[engine.CaseID]string{}, completed: map[engine.Key]string{},
 	}
-	o.timed = o.Upload(resourcetest.Sequence("Ordeal", resourcetest.Task{ID: "A"}, resourcetest.Task{ID: "B"}, resourcetest.Task{ID: "Timed", Timer: "PT0.2S"}))
+	toClerks := resourcetest.OfferTo(role)
+	o.timed = o.Upload(resourcetest.Sequence("Ordeal",
+		resourcetest.Task{ID: "A", Resourcing: toClerks}, resourcetest.Task{ID: "B", Resourcing: toClerks},
+		resourcetest.Task{ID: "Timed", Resourcing: toClerks, Timer: "PT0.2S"}))
 	return o
 }
 

@@ -9,6 +9,7 @@ import (
 	"testing"
 	"time"
 
+	"ketch/cmd/server/app"
 	"ketch/cmd/server/app/apptest"
 	"ketch/cmd/server/cli/clitest"
 	"ketch/engine"
@@ -41,8 +42,8 @@ type office struct {
 
 var tasks = []string{"Enter", "Check", "Approve"}
 
-func newOffice(t testing.TB, at store.Location, people int) *office {
-	o := &office{Server: apptest.On(t, at), t: t, at: at}
+func newOffice(t testing.TB, at store.Location, people int, adjust ...func(*app.Config)) *office {
+	o := &office{Server: apptest.On(t, at, adjust...), t: t, at: at}
 	// Servers in other processes have the real time.
 	o.Clock.Advance(time.Now().Truncate(time.Second).Sub(o.Clock.Now()) - time.Hour)
 	var file strings.Builder
