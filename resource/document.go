@@ -6,6 +6,7 @@ import (
 	"encoding/binary"
 	"slices"
 	"strings"
+	"time"
 
 	"ketch/engine"
 	"ketch/forms"
@@ -18,6 +19,12 @@ import (
 const LargestDocument = 25 << 20
 
 const longestDocumentName = 1000
+
+// What one person may upload within 24 hours.
+const (
+	dailyDocuments     = 10_000
+	dailyDocumentBytes = 2 << 30
+)
 
 // Document is a file that a YDocumentType value names by its id.
 type Document struct {
@@ -39,8 +46,22 @@ func (s *Service) StoreDocument(ctx context.Context, by org.Actor, name string, 
 	var random [8]byte
 	_, _ = rand.Read(random[:]) // it never fails
 	id := int64(binary.BigEndian.Uint64(random[:]) >> 1)
-	return id, s.db.Exec(ctx, "INSERT INTO documents (id, name, uploaded_by, uploaded_at, content) VALUES (?, ?, ?, ?, ?)",
-		id, name, by.ID, store.At(s.clock.Now()), append([]byte{}, content...))
+	if err := s.checkDocumentQuota(ctx, by, name, len(content)); err != nil {
+		return 0, err
+	}
+	return id, s.db.Exec(ctx, "INSERT INTO documents (id, name, uploaded_by, uploaded_at, size, content) VALUES (?, ?, ?, ?, ?, ?)",
+		id, name, by.ID, store.At(s.clock.Now()), len(content), append([]byte{}, content...))
+}
+
+// checkDocumentQuota takes no lock, so uploads that are under way together can each take the last of the room.
+func (s *Service) checkDocumentQuota(ctx context.Context, by org.Actor, name string, size int) error {
+	var used struct{ Files, Bytes int64 }
+	err := s.db.Read(ctx).Raw("SELECT count(*) AS files, coalesce(sum(size), 0) AS bytes FROM documents WHERE uploaded_by = ? AND uploaded_at > ?",
+		by.ID, store.At(s.clock.Now().Add(-24*time.Hour))).Scan(&used).Error
+	if err == nil && (used.Files >= dailyDocuments || used.Bytes+int64(size) > dailyDocumentBytes) {
+		err = fault.Limit("%s was not stored: one person may upload %d files and %d GB in 24 hours", name, dailyDocuments, dailyDocumentBytes>>30)
+	}
+	return err
 }
 
 // Document returns a file to whoever uploaded it, to those who manage cases,
