@@ -109,12 +109,25 @@ func alreadyLoaded(s Specification) error {
 
 // Unload stops new cases of a version that has no open ones. Finished cases keep their history.
 func (e *Engine) Unload(ctx context.Context, id SpecID) error {
-	var b store.Batch
-	b.Guard(`UPDATE specifications SET unloaded_at = ? WHERE id = ? AND unloaded_at = 0
-		AND NOT EXISTS (SELECT 1 FROM cases WHERE specification_id = ? AND `+isOpen+`)`, store.At(e.clock.Now()), id, id)
-	b.After(func() { e.processes.Remove(id) })
-	if err := e.db.Commit(ctx, &b); !errors.Is(err, store.ErrStale) {
+	var unloaded bool
+	err := e.db.Transaction(context.WithoutCancel(ctx), func(tx *gorm.DB) error {
+		// A launch reads the version and locks nothing, so only this waits for those under way and holds back the next.
+		if e.db.IsPostgres() {
+			if err := tx.Exec("LOCK TABLE cases IN SHARE MODE").Error; err != nil {
+				return err
+			}
+		}
+		update := tx.Exec(`UPDATE specifications SET unloaded_at = ? WHERE id = ? AND unloaded_at = 0
+			AND NOT EXISTS (SELECT 1 FROM cases WHERE specification_id = ? AND `+isOpen+`)`, store.At(e.clock.Now()), id, id)
+		unloaded = update.RowsAffected > 0
+		return update.Error
+	})
+	if err != nil {
 		return err
+	}
+	if unloaded {
+		e.processes.Remove(id)
+		return nil
 	}
 	s, err := e.LoadedSpecification(ctx, id)
 	if err != nil {

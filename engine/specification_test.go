@@ -1,0 +1,40 @@
+package engine_test
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+	"sync"
+	"testing"
+
+	"ketch/cmd/server/app/apptest"
+	"ketch/internal/fault"
+	"ketch/internal/store"
+	"ketch/resource/resourcetest"
+)
+
+func TestOfALaunchAndAnUnloadOneWins(t *testing.T) {
+	apptest.Each(t, func(t *testing.T, s *apptest.Server) {
+		for round := range 40 {
+			version := s.Upload(resourcetest.Process{Name: "Notes", Version: fmt.Sprint(round+1, ".0"), Tasks: []resourcetest.Task{{ID: "A"}}}.File())
+			var race sync.WaitGroup
+			var launchErr, unloadErr error
+			// The unload sets off as the launch's commit does, and in every other round before it.
+			unload := sync.OnceFunc(func() { race.Go(func() { unloadErr = s.Engine.Unload(t.Context(), version) }) })
+			stop := s.DB.Observe(func(statement store.Statement) {
+				if strings.HasPrefix(statement.SQL, "INSERT INTO cases") {
+					unload()
+				}
+			})
+			if round%2 == 0 {
+				unload()
+			}
+			_, launchErr = s.Work.Launch(t.Context(), s.Admin, version, nil)
+			race.Wait()
+			stop()
+			if (launchErr == nil) == (unloadErr == nil) || !errors.Is(errors.Join(launchErr, unloadErr), fault.ErrConflict) {
+				t.Fatalf("round %d: the launch gave %v, and the unload %v", round, launchErr, unloadErr)
+			}
+		}
+	})
+}
