@@ -3,7 +3,6 @@ package script
 import (
 	"errors"
 	"fmt"
-	"runtime/metrics"
 	"strconv"
 	"strings"
 	"time"
@@ -14,12 +13,12 @@ import (
 
 // The bounds on a script and on each of its runs.
 const (
-	MaxSource = 64 << 10 // bytes
-	MaxTime   = time.Second
-	MaxDepth  = 200       // nested calls
-	MaxText   = 1 << 20   // characters in one text
-	MaxItems  = 100_000   // in one array
-	MaxGrowth = 256 << 20 // bytes of heap
+	MaxSource = 64 << 10    // bytes
+	MaxTime   = time.Second // of the processor
+	MaxDepth  = 200         // nested calls
+	MaxText   = 1 << 20     // characters in one text
+	MaxItems  = 100_000     // in one array
+	MaxGrowth = 256 << 20   // bytes of heap
 )
 
 var (
@@ -32,40 +31,6 @@ var (
 
 // The interpreter cannot interrupt a match that backtracks, and this is the only way to bound one.
 func init() { regexp2.DefaultMatchTimeout = MaxTime }
-
-// watch interrupts the run when it is over its time or memory, until stop is
-// called. Go counts memory only for the whole program, so the bound is generous.
-func (r *run) watch() (stop func()) {
-	const interval = 10 * time.Millisecond
-	done := make(chan struct{})
-	timer := time.AfterFunc(interval, func() {
-		ticker := time.NewTicker(interval)
-		defer ticker.Stop()
-		limit := heapBytes() + MaxGrowth
-		for overdue := time.After(MaxTime - interval); ; {
-			select {
-			case <-done:
-				return
-			case <-overdue:
-				r.vm.Interrupt(errTooSlow)
-			case <-ticker.C:
-				if heapBytes() > limit {
-					r.vm.Interrupt(errTooHeavy)
-				}
-			}
-		}
-	})
-	return func() {
-		timer.Stop()
-		close(done)
-	}
-}
-
-func heapBytes() uint64 {
-	sample := []metrics.Sample{{Name: "/memory/classes/heap/objects:bytes"}}
-	metrics.Read(sample)
-	return sample[0].Value.Uint64()
-}
 
 func (r *run) limitText(length int) {
 	if length > MaxText {
