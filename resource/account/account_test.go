@@ -2,6 +2,7 @@ package account
 
 import (
 	"errors"
+	"slices"
 	"testing"
 	"time"
 
@@ -101,4 +102,16 @@ func TestFirstAdministrator(t *testing.T) {
 		check(t, "a removed admin", errOf(f.SignIn(ctx, "admin", "YAWL", browser)), fault.ErrUnauthenticated)
 		must(f.LinkOwner(ctx, must(f.ResetAdministrator(ctx, ""))))
 	})
+}
+
+func TestALookalikeAddressOwnsNothing(t *testing.T) {
+	f := newFixture(t, storetest.Open(t, storetest.Postgres.New(t)))
+	kim, twin := f.person("kim"), f.person("twin")
+	check(t, "a usual locale", f.db.Exec(t.Context(), `ALTER TABLE participants ALTER email TYPE text COLLATE "und-x-icu"`), nil)
+	for id, email := range map[org.ID]string{kim.ID: "kim@example.org", twin.ID: "\u212aim@example.org"} {
+		check(t, "set", f.db.Exec(t.Context(), "UPDATE participants SET email = ? WHERE id = ?", email, id), nil)
+	}
+	if got := must(f.EmailOwners(t.Context(), "Kim@Example.org")); !slices.Equal(got, []org.ID{kim.ID}) {
+		t.Errorf("it belongs to %v, want only %v", got, kim.ID)
+	}
 }

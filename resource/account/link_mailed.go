@@ -69,7 +69,17 @@ func (s *Service) Recoverable(ctx context.Context, userOrEmail string) (ids []or
 
 // EmailOwners returns the first few people who have an email address, in any letter case.
 func (s *Service) EmailOwners(ctx context.Context, address string) (ids []org.ID, err error) {
-	err = s.db.Read(ctx).Raw("SELECT id FROM participants WHERE lower(email) = lower(?) AND email <> '' LIMIT ?", address, mostEmailOwners).Scan(&ids).Error
+	var found []struct {
+		ID    org.ID
+		Email string
+	}
+	err = s.db.Read(ctx).Raw("SELECT id, email FROM participants WHERE lower(email) = lower(?) AND email <> '' LIMIT ?", address, mostEmailOwners).Scan(&found).Error
+	for _, owner := range found {
+		// PostgreSQL also lowers the Kelvin sign to k and İ to i, which would give an account to the owner of another address.
+		if len(owner.Email) == len(address) {
+			ids = append(ids, owner.ID)
+		}
+	}
 	return ids, err
 }
 

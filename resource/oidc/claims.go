@@ -31,6 +31,12 @@ func (c claims) profile(identity account.Identity, groupsClaim string) profile {
 	return p
 }
 
+// issuedTo refuses a token that several clients may read, unless it says that this one asked for it.
+func (c claims) issuedTo(client string, audience []string) bool {
+	party := c.text("azp")
+	return party == client || party == "" && len(audience) == 1
+}
+
 // text returns "" for a claim that is missing or is no string.
 func (c claims) text(name string) (text string) {
 	_ = json.Unmarshal(c[name], &text)

@@ -4,6 +4,7 @@ package oidc
 
 import (
 	"cmp"
+	"errors"
 	"net"
 	"net/http"
 	"net/url"
@@ -74,12 +75,22 @@ func New(settings Settings, callbackURL string, directory *org.Directory, accoun
 	settings.Admit = cmp.Or(settings.Admit, AdmitMapped)
 	return &Service{
 		settings: settings, callbackURL: callbackURL, roles: roles, directory: directory, accounts: accounts,
-		client: &http.Client{Timeout: providerTimeout},
+		client: &http.Client{Timeout: providerTimeout, Transport: secureOnly{http.DefaultTransport}},
 	}, nil
 }
 
 // Name is what people call the provider.
 func (s *Service) Name() string { return s.settings.Name }
+
+// secureOnly keeps the secret and the keys off plain HTTP, wherever the provider's description or a redirect points.
+type secureOnly struct{ next http.RoundTripper }
+
+func (t secureOnly) RoundTrip(r *http.Request) (*http.Response, error) {
+	if !isSecure(r.URL.String()) {
+		return nil, errors.New("the provider's address is neither https nor on loopback")
+	}
+	return t.next.RoundTrip(r)
+}
 
 func isSecure(address string) bool {
 	u, err := url.Parse(address)

@@ -74,7 +74,7 @@ func (s *Service) redeem(ctx context.Context, attempt Attempt, code string) (pro
 		return profile{}, err
 	}
 	// The library leaves these checks to its caller.
-	if party := said.text("azp"); token.Nonce != attempt.derive("nonce") || token.Subject == "" || party != "" && party != s.settings.ClientID {
+	if token.Nonce != attempt.derive("nonce") || token.Subject == "" || !said.issuedTo(s.settings.ClientID, token.Audience) {
 		return profile{}, errors.New("the ID token names nobody, or was issued for another sign-in")
 	}
 	if err := s.complete(ctx, provider, tokens, token.Subject, said); err != nil {
