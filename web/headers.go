@@ -1,7 +1,9 @@
 package web
 
 import (
+	"net"
 	"net/http"
+	"net/url"
 	"strings"
 )
 
@@ -19,12 +21,28 @@ func secured(next http.Handler) http.Handler {
 		header.Set("Cross-Origin-Opener-Policy", "same-origin")
 		header.Set("Cross-Origin-Resource-Policy", "same-origin")
 		header.Set("Cache-Control", "no-store")
-		if r.TLS != nil {
+		if r.TLS != nil || r.Header.Get("X-Forwarded-Proto") == "https" {
 			header.Set("Strict-Transport-Security", "max-age=31536000")
 		}
-		// Only the last hop is the proxy's own word; a client can write the others.
-		if hops := strings.Join(r.Header.Values("X-Forwarded-For"), ","); hops != "" {
-			r.Header.Set("X-Forwarded-For", strings.TrimSpace(hops[strings.LastIndex(hops, ",")+1:]))
+		keepLastHop(r)
+		next.ServeHTTP(w, r)
+	})
+}
+
+// keepLastHop leaves in X-Forwarded-For only the proxy's own word; a client can write the others.
+func keepLastHop(r *http.Request) {
+	if hops := strings.Join(r.Header.Values("X-Forwarded-For"), ","); hops != "" {
+		r.Header.Set("X-Forwarded-For", strings.TrimSpace(hops[strings.LastIndex(hops, ",")+1:]))
+	}
+}
+
+// LoopbackOnly refuses a request for any other host. A site that points its own
+// name at 127.0.0.1 could otherwise use the demo through its visitor's browser.
+func LoopbackOnly(next http.Handler) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if host := (&url.URL{Host: r.Host}).Hostname(); host != "localhost" && !net.ParseIP(host).IsLoopback() {
+			http.Error(w, "the demo lets anyone sign in, so it answers only at localhost or 127.0.0.1", http.StatusMisdirectedRequest)
+			return
 		}
 		next.ServeHTTP(w, r)
 	})

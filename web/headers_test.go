@@ -15,3 +15,14 @@ func TestAClientCannotChooseItsAddressThroughAProxy(t *testing.T) {
 		t.Errorf("handlers see %q, want only what the proxy added", seen)
 	}
 }
+
+func TestHTTPSIsPinnedAlsoBehindAProxy(t *testing.T) {
+	for scheme, want := range map[string]bool{"https": true, "http": false} {
+		request, response := httptest.NewRequest(http.MethodGet, "/", nil), httptest.NewRecorder()
+		request.Header.Set("X-Forwarded-Proto", scheme)
+		secured(http.NotFoundHandler()).ServeHTTP(response, request)
+		if got := response.Header().Get("Strict-Transport-Security"); (got != "") != want {
+			t.Errorf("over %s it is %q", scheme, got)
+		}
+	}
+}

@@ -2,6 +2,7 @@ package web_test
 
 import (
 	"net/http"
+	"net/http/httptest"
 	"strings"
 	"testing"
 
@@ -37,6 +38,16 @@ func TestSigningInAndOut(t *testing.T) {
 func TestTheDemoSignsInWithOneClick(t *testing.T) {
 	webtest.NewClient(t, newDemo(t).URL).Get("/").Has("Try the demo as", "Morgan Manager")
 	webtest.NewClient(t, newDemo(t).URL).Post("/login/demo", typing("user", "morgan")).OK().Has("Manager approval")
+}
+
+func TestTheDemoAnswersOnlyToLoopbackNames(t *testing.T) {
+	site := newDemo(t)
+	for host, want := range map[string]int{"localhost:8080": http.StatusOK, "[::1]:8080": http.StatusOK, "example.org:8080": http.StatusMisdirectedRequest} {
+		response := httptest.NewRecorder()
+		if site.Handler.ServeHTTP(response, httptest.NewRequest(http.MethodGet, "http://"+host+"/login", nil)); response.Code != want {
+			t.Errorf("%s got %d, want %d", host, response.Code, want)
+		}
+	}
 }
 
 func TestAnImportedPasswordMustBeReplaced(t *testing.T) {

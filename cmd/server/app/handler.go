@@ -34,7 +34,10 @@ func (a *App) wireHandler() error {
 		config.DemoPeople = demoPeople
 	}
 	a.mountRole(&config)
-	a.Handler = endingStreams(streams, a.measuredPages(config))
+	a.Handler = web.LargeBodiesInTurn(endingStreams(streams, a.measuredPages(config)), a.config.BehindProxy)
+	if a.config.Demo {
+		a.Handler = web.LoopbackOnly(a.Handler)
+	}
 	return nil
 }
 
