@@ -16,7 +16,7 @@ import (
 // forAnyone are the operations that concern only the caller, or tell what everyone may know.
 var forAnyone = []string{
 	"getMe", "setPreferences", "listLaunchable", "listRequests", "listCompletedWork", "listPiles", "listChains",
-	"createToken", "findPeople", "getWorkingTime", "storeDocument",
+	"createToken", "findPeople", "getWorkingTime", "storeDocument", "listViews", "saveView", "deleteView",
 }
 
 // furnish makes one of everything, none of it sam's, and returns the ids by the first part of their paths.

@@ -48,6 +48,12 @@ func (d sentData) document(process *model.Process, root string, variables ...[]*
 	return dom.NewElement(root, elements...), nil
 }
 
+// elements is a cases.Values.
+func (d sentData) elements(process *model.Process, variables ...[]*model.Variable) ([]*dom.Node, error) {
+	document, err := d.document(process, "data", variables...)
+	return elementsOf(document), err
+}
+
 func elementsOf(document *dom.Node) []*dom.Node {
 	return each(slices.Collect(document.Elements()), (*dom.Node).Clone)
 }

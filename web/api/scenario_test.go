@@ -170,6 +170,14 @@ var scenarios = []scenario{
 		{call: "DELETE /specifications/1/piles/Net/A"},
 		{call: "GET /me/piles", want: `{"items": []}`},
 	}},
+	{"each person has their own saved views", []step{
+		{call: "PUT /me/views/Late%2Furgent", body: `{"query": "sort=due"}`},
+		{as: "sam", call: "DELETE /me/views/Late%2Furgent"},
+		{as: "sam", call: "GET /me/views", want: `{"items": []}`},
+		{call: "GET /me/views", want: `{"items": [{"name": "Late/urgent", "query": "sort=due"}]}`},
+		{call: "DELETE /me/views/Late%2Furgent"},
+		{call: "GET /me/views", want: `{"items": []}`},
+	}},
 	{"lists are paged, searched and exported", []step{
 		twoTasks, launch, {call: "POST /cases", body: `{"process": "UID_Notes", "data": {"note": "needle"}}`}, launch,
 		{call: "GET /queues/worklisted?limit=2", want: `{"items": [{"case": "1"}, {"case": "2"}], "next": "…"}`},

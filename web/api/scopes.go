@@ -1,11 +1,7 @@
 package api
 
 import (
-	"slices"
-
 	"ketch/engine"
-	"ketch/engine/kernel"
-	"ketch/engine/model"
 	"ketch/resource/cases"
 )
 
@@ -52,55 +48,14 @@ type variables struct {
 	Data values `json:"data"`
 }
 
-// inScope writes any values that were sent, and reads all that a scope sees.
-func (s *server) inScope(c *call, scope engine.Key, sent sentData) (seen variables, err error) {
-	err = s.Cases.Direct(c.ctx, c.by, scope.Case(), func(tx *engine.Tx) error {
-		visible, err := visibleFrom(tx, scope)
-		if err == nil && !sent.absent() {
-			err = sent.writeTo(tx, scope, visible)
-		}
-		if err != nil {
-			return err
-		}
-		data, err := tx.Data(scope)
-		if err == nil {
-			seen.Data, err = valuesOf(tx.Process(), data, visible)
-		}
-		return err
-	})
+func (s *server) inScope(c *call, key engine.Key, sent sentData) (seen variables, err error) {
+	var values cases.Values
+	if !sent.absent() {
+		values = sent.elements
+	}
+	scope, err := s.Cases.InScope(c.ctx, c.by, key, values)
+	if err == nil {
+		seen.Data, err = valuesOf(scope.Process, scope.Data, scope.Variables)
+	}
 	return seen, err
-}
-
-func (d sentData) writeTo(tx *engine.Tx, scope engine.Key, visible []*model.Variable) error {
-	document, err := d.document(tx.Process(), "data", visible)
-	if err != nil {
-		return err
-	}
-	tx.Record(engine.Entry{Kind: cases.CaseEdited})
-	return tx.SetVariables(scope, elementsOf(document))
-}
-
-// runOf returns the run that a key names, itself or by its activity instance.
-func runOf(tx *engine.Tx, key engine.Key) (*kernel.Run, error) {
-	if instance, err := tx.ActivityInstance(key); err == nil {
-		key = key.Case().Key(instance.Run)
-	}
-	return tx.Run(key)
-}
-
-// visibleFrom lists the variables that a run, an activity instance or a net instance sees, the innermost first.
-func visibleFrom(tx *engine.Tx, scope engine.Key) ([]*model.Variable, error) {
-	var own []*model.Variable
-	var outer kernel.ID
-	if run, err := runOf(tx, scope); err == nil {
-		own, outer = tx.Process().Task(run.Task).Locals, run.Net
-	} else if instance, err := tx.Net(scope); err != nil {
-		return nil, err
-	} else if net := tx.Process().Net(instance.Net); net.Rules.SeesOuterScope {
-		own, outer = net.Variables, instance.Parent
-	} else {
-		return net.Variables, nil
-	}
-	beyond, err := visibleFrom(tx, scope.Case().Key(outer))
-	return slices.Concat(own, beyond), err
 }

@@ -16,6 +16,7 @@ import (
 	"ketch/resource/account"
 	"ketch/resource/cases"
 	"ketch/resource/codelet"
+	"ketch/resource/intervention"
 	"ketch/resource/mail"
 	"ketch/resource/oidc"
 	"ketch/resource/org"
@@ -104,6 +105,7 @@ func (a *App) wireServices() {
 		DB: db, Clock: now, Outbox: a.Outbox, Engine: a.wireEngine(), Org: a.Org, Codelets: codelets, HasService: a.hasService,
 	})
 	a.Cases = cases.New(cases.Config{DB: db, Clock: now, Outbox: a.Outbox, Engine: a.Engine, Work: a.Work, Org: a.Org})
+	intervention.Audit(a.Engine, a.Org)
 	a.wireCustomServices(codelets)
 	a.Mail = a.wireMail()
 	a.wireRetention()

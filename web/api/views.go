@@ -1,0 +1,32 @@
+package api
+
+import "ketch/resource"
+
+func (s *server) routeViews(t topic) {
+	handle(t, "GET /me/views", "listViews", "List your saved views of queues", func(c *call, _ *none) (list[view], error) {
+		views, err := s.Work.SavedViews(c.ctx, c.by)
+		return listOf(views, func(v resource.SavedView) view { return view{v.Name, viewSettings{v.Query}} }), err
+	})
+	do(t, "PUT /me/views/{name}", "saveView", "Save a view, in place of any of that name", func(c *call, in *struct {
+		onView
+		viewSettings
+	}) error {
+		return s.Work.SaveView(c.ctx, c.by, resource.SavedView{Name: in.Name, Query: in.Query})
+	})
+	do(t, "DELETE /me/views/{name}", "deleteView", "Remove a saved view", func(c *call, in *onView) error {
+		return s.Work.DeleteView(c.ctx, c.by, in.Name)
+	})
+}
+
+type onView struct {
+	Name string `path:"name" json:"-"`
+}
+
+type viewSettings struct {
+	Query string `json:"query,omitzero" doc:"What follows the ? in the address of the Work Queues page"`
+}
+
+type view struct {
+	Name string `json:"name"`
+	viewSettings
+}
