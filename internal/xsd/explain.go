@@ -43,6 +43,7 @@ var wordings = []struct {
 	{reported(`Character content other than whitespace is not allowed`), RuleOther, "may hold only elements, not text"},
 	{reported(`Character content is not allowed`), RuleOther, "may not hold text"},
 	{reported(`The element is not 'nillable'`), RuleOther, "may not be nil"},
+	{reported(`Internal error: xmlSchemaValidateFacets, validating against a pattern`), RuleOther, "is too hard to match against its pattern; shorten it, or have the pattern simplified"},
 	{reported(`Duplicate key-sequence \[(.*)\]`), RuleUnique, "repeats {limit}, which must be unique"},
 	{reported(`No match found for key-sequence \[(.*)\]`), RuleReference, "refers to {limit}, which does not exist"},
 }

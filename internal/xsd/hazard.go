@@ -14,27 +14,42 @@ const (
 	// MaxParts is how many parts one definition may have once the groups and types that
 	// it is built from are written out. Groups that each hold the last twice grow fast.
 	MaxParts = 10_000
-	// MaxOptional is how many optional members one sequence may have. They cost cubic time.
-	MaxOptional = 500
+	// maxWork is what a whole schema may take to compile, in the units of effort.go: about 2 seconds.
+	maxWork = 2e9
 )
 
 type hazards struct {
 	definitions map[symbol]*dom.Node
 	sizes       map[*dom.Node]int
+	contents    map[*dom.Node]content
+	counts      map[*dom.Node]float64     // of a head's substitutes, or of a type's values
+	substitutes map[*dom.Node][]*dom.Node // by their head
 }
 
 func checkHazards(schema *dom.Node) (err error) {
-	h := hazards{definitions: index(schema), sizes: map[*dom.Node]int{}}
+	h := hazards{
+		definitions: index(schema), sizes: map[*dom.Node]int{}, contents: map[*dom.Node]content{},
+		counts: map[*dom.Node]float64{}, substitutes: map[*dom.Node][]*dom.Node{},
+	}
+	for element := range schema.Elements() {
+		if head := h.lookup("element", element.Attr("substitutionGroup")); head != nil {
+			h.substitutes[head] = append(h.substitutes[head], element)
+		}
+	}
+	var work float64
 	walk(schema, func(n *dom.Node) {
 		reason := ""
 		switch {
 		case err != nil:
 		case n.Parent == schema && h.size(n) > MaxParts:
 			reason = fmt.Sprintf("%s has more than %d parts once its groups are written out", n.Attr("name"), MaxParts)
-		case n.Name.Local == "sequence" && countOptional(n) > MaxOptional:
-			reason = fmt.Sprintf("a sequence has more than %d optional members: use xs:all, or nest them", MaxOptional)
 		case n.Parent == schema && h.substitutesForUnion(n):
 			reason = fmt.Sprintf("%s substitutes for an element of a union type, so its type must be that union or a restriction of it", n.Attr("name"))
+		default:
+			effort, advice := h.effort(n)
+			if work += effort; work > maxWork {
+				reason = "the schema would take too long to compile; " + advice
+			}
 		}
 		if reason != "" {
 			err = &CompileError{n.Line, reason}
@@ -53,8 +68,8 @@ func (h hazards) size(n *dom.Node) int {
 	}
 	h.sizes[n] = 0 // a circle adds nothing
 	size := 1
-	if n.Name.Local == "group" {
-		size += h.size(h.lookup("group", n.Attr("ref")))
+	if isGroup(n) {
+		size += h.size(h.lookup(n.Name.Local, n.Attr("ref")))
 	}
 	for _, name := range typeReferences(n) {
 		size += h.size(h.lookup("type", name))
@@ -66,14 +81,7 @@ func (h hazards) size(n *dom.Node) int {
 	return h.sizes[n]
 }
 
-func countOptional(sequence *dom.Node) (count int) {
-	for member := range sequence.Elements() {
-		if occurs(member, "minOccurs") == 0 {
-			count++
-		}
-	}
-	return count
-}
+func isGroup(n *dom.Node) bool { return n.Name.Local == "group" || n.Name.Local == "attributeGroup" }
 
 // substitutesForUnion finds an element whose type is only a member of its
 // head's. libxml2 2.9 searches for the head's among its bases without end.

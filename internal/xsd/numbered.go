@@ -9,9 +9,10 @@ import (
 	"ketch/internal/dom"
 )
 
-// numberedAtOnce keeps line numbers within libxml2's 16 bits. A longer
-// document that proves invalid is judged again for each further stretch.
-const numberedAtOnce = 65000
+// MaxAttributes is how many attributes and namespace prefixes one element may have. They cost libxml2 quadratic time.
+const MaxAttributes = 500
+
+var crowding = fmt.Sprintf("has more than %d attributes and namespace prefixes", MaxAttributes)
 
 // numbered is a tree written so that a line number, which is all that libxml2
 // reports of a place, names one element. The only line breaks are inside start
@@ -19,17 +20,17 @@ const numberedAtOnce = 65000
 type numbered struct {
 	text       []byte
 	elements   []*dom.Node // those of lines 2 and on
-	count      int
+	nodes      int         // elements and attributes
 	unwritable []Problem
+	crowded    *dom.Node // past MaxAttributes; the text is then not whole
 
-	skip    int
 	trim    map[*dom.Node]bool
 	inScope []dom.Binding
 }
 
-// number writes root under another name, numbering elements after the first skip.
-func number(root *dom.Node, as dom.Name, skip int, trim map[*dom.Node]bool) *numbered {
-	w := &numbered{text: make([]byte, 0, 1024), skip: skip, trim: trim}
+// number writes root under another name.
+func number(root *dom.Node, as dom.Name, trim map[*dom.Node]bool) *numbered {
+	w := &numbered{text: make([]byte, 0, 1024), trim: trim}
 	prefix := root.Prefix
 	if as != root.Name {
 		if prefix = ""; as.Space != "" {
@@ -49,16 +50,14 @@ func (w *numbered) element(line int) *dom.Node {
 
 func (w *numbered) write(n *dom.Node, prefix string, name dom.Name) {
 	outer := len(w.inScope)
+	if outer+len(n.Namespaces)+len(n.Attrs) > MaxAttributes {
+		w.crowded = n
+		return
+	}
 	w.text = append(w.text, '<')
 	w.name(prefix, name.Local)
-	// The one break after the stretch moves all later elements off its last line.
-	if w.count >= w.skip && w.count <= w.skip+numberedAtOnce {
-		w.text = append(w.text, '\n')
-		if len(w.elements) < numberedAtOnce {
-			w.elements = append(w.elements, n)
-		}
-	}
-	w.count++
+	w.text = append(w.text, '\n')
+	w.elements, w.nodes = append(w.elements, n), w.nodes+1+len(n.Attrs)
 	w.attributes(n, dom.Binding{Prefix: prefix, URI: name.Space})
 	w.text = append(w.text, '>')
 	for _, child := range n.Children {

@@ -144,22 +144,68 @@ func TestNoOtherFileIsRead(t *testing.T) {
 }
 
 func TestSchemasThatLibxml2WouldNotFinishAreRefused(t *testing.T) {
-	doubling := `<xs:group name="g0"><xs:sequence><xs:element name="e"/></xs:sequence></xs:group>`
-	for i := range 40 {
-		doubling += fmt.Sprintf(`<xs:group name="g%d"><xs:sequence><xs:group ref="g%d"/><xs:group ref="g%[2]d"/></xs:sequence></xs:group>`, i+1, i)
+	const (
+		union    = `<xs:simpleType name="U"><xs:union memberTypes="xs:int xs:date"/></xs:simpleType><xs:element name="head" type="U"/>`
+		optional = `<xs:element name="e%[1]d" minOccurs="0"/>`
+		values   = `<xs:enumeration value="v%[1]d"/>`
+	)
+	sequence := func(members string) string {
+		return `<xs:complexType name="T"><xs:sequence>` + members + `</xs:sequence></xs:complexType>`
 	}
-	const union = `<xs:simpleType name="U"><xs:union memberTypes="xs:int xs:date"/></xs:simpleType><xs:element name="head" type="U"/>`
-	optional := strings.Repeat(`<xs:element name="e" minOccurs="0"/>`, xsd.MaxOptional+1)
-	for definitions, want := range map[string]string{
-		doubling: "more than 10000 parts",
-		`<xs:group name="g"><xs:sequence>` + optional + `</xs:sequence></xs:group>`: "more than 500 optional",
-		union + `<xs:element name="m" substitutionGroup="head" type="xs:int"/>`:     "m substitutes for an element of a union type",
+	restricting := func(name, base, facets string) string {
+		return `<xs:simpleType name="` + name + `"><xs:restriction base="` + base + `">` + facets + `</xs:restriction></xs:simpleType>`
+	}
+	for _, c := range []struct{ definitions, want string }{
+		{`<xs:group name="g0"><xs:sequence><xs:element name="e"/></xs:sequence></xs:group>` +
+			times(40, `<xs:group name="g%[2]d"><xs:sequence><xs:group ref="g%[1]d"/><xs:group ref="g%[1]d"/></xs:sequence></xs:group>`), "more than 10000 parts"},
+		{`<xs:attributeGroup name="g0"/>` +
+			times(40, `<xs:attributeGroup name="g%[2]d"><xs:attributeGroup ref="g%[1]d"/><xs:attributeGroup ref="g%[1]d"/></xs:attributeGroup>`), "more than 10000 parts"},
+		{sequence(times(900, optional)), "optional members"},
+		{sequence(times(900, `<xs:sequence>`+optional+`</xs:sequence>`)), "optional members"},
+		{`<xs:group name="g"><xs:sequence>` + times(300, optional) + `</xs:sequence></xs:group>` +
+			times(30, `<xs:complexType name="T%[1]d"><xs:group ref="g"/></xs:complexType>`), "optional members"},
+		{sequence(times(3500, `<xs:element name="e%[1]d"/>`)), "put the members"},
+		{`<xs:element name="m0"/>` + times(5000, `<xs:element name="m%[2]d" substitutionGroup="m%[1]d"/>`), "substitution groups"},
+		{restricting("E", "xs:string", times(9000, values)) + restricting("F", "E", times(9000, values)), "built-in type"},
+		{restricting("P", "xs:string", `<xs:pattern value="`+strings.Repeat("a?", 900)+`"/>`), "fewer optional parts"},
+		{union + `<xs:element name="m" substitutionGroup="head" type="xs:int"/>`, "m substitutes for an element of a union type"},
 	} {
-		if _, err := xsd.Compile(open + definitions + `</xs:schema>`); !strings.Contains(message(err), want) {
-			t.Errorf("got %v, want %s", err, want)
+		if _, err := xsd.Compile(open + c.definitions + `</xs:schema>`); !strings.Contains(message(err), c.want) {
+			t.Errorf("%.80s: got %v, want %s", c.definitions, err, c.want)
 		}
 	}
-	library(t, union+`<xs:element name="m" substitutionGroup="head" type="U"/>`)
+	library(t, union+`<xs:element name="m" substitutionGroup="head" type="U"/>`+sequence(times(300, optional))+
+		`<xs:complexType name="A"><xs:all>`+times(1000, optional)+`</xs:all></xs:complexType>`+restricting("E", "xs:string", times(9000, values)))
+
+	var fields []xsd.Declaration
+	for i := range 900 {
+		fields = append(fields, xsd.Declaration{Name: fmt.Sprint("v", i), Type: "string", Optional: true})
+	}
+	if err := library(t, "").Record(fields...).Validate(parse(t, "<d/>")); !strings.Contains(message(err), "optional members") {
+		t.Errorf("900 optional variables: got %v", err)
+	}
+}
+
+// times repeats a format, which is given each number from 0 and the one after it.
+func times(n int, format string) string {
+	var text strings.Builder
+	for i := range n {
+		fmt.Fprintf(&text, format, i, i+1)
+	}
+	return text.String()
+}
+
+func TestDocumentsThatWouldSwampLibxml2AreBounded(t *testing.T) {
+	record := library(t, orders).Record(xsd.Declaration{Name: "v", Type: "Order"})
+	invalid, _ := errors.AsType[*xsd.InvalidError](record.Validate(parse(t, "<d><v>"+strings.Repeat("<line count='x'/>", 30_000)+"</v></d>")))
+	if invalid == nil || len(invalid.Problems) != xsd.MaxProblems || invalid.Problems[2].Path != "v/line[2]/@count" {
+		t.Errorf("60,000 faults: got %v", invalid)
+	}
+	for _, crowd := range []string{` a%[1]d=""`, ` xmlns:p%[1]d="urn:p"`} {
+		if err := record.Validate(parse(t, "<d><v"+times(501, crowd)+"/></d>")); message(err) != "v has more than 500 attributes and namespace prefixes" {
+			t.Errorf("%s: got %v", crowd, err)
+		}
+	}
 }
 
 func TestLibraryKnowsItsNames(t *testing.T) {

@@ -7,6 +7,7 @@ package xsd
 import (
 	"errors"
 	"fmt"
+	"math"
 	"runtime"
 
 	xsdvalidate "github.com/terminalstatic/go-xsd-validate"
@@ -52,8 +53,7 @@ func Compile(schema string) (*Schema, error) {
 	return compile(root)
 }
 
-// seal refuses or removes every reference to another file, and
-// keeps from libxml2 what it is known not to finish.
+// seal refuses or removes every reference to another file.
 func seal(schema *dom.Node) error {
 	if schema.Name != (dom.Name{Space: Namespace, Local: "schema"}) {
 		return &CompileError{schema.Line, fmt.Sprintf("<%s> is not an XML Schema", schema.QName())}
@@ -70,15 +70,21 @@ func seal(schema *dom.Node) error {
 			}
 		}
 	}
-	return checkHazards(schema)
+	return nil
 }
 
 func compile(schema *dom.Node) (*Schema, error) {
-	source := number(schema, schema.Name, 0, nil)
+	if err := checkHazards(schema); err != nil {
+		return nil, err
+	}
+	source := number(schema, schema.Name, nil)
+	if source.crowded != nil {
+		return nil, &CompileError{source.crowded.Line, "an element " + crowding}
+	}
 	handler, line, reason := parseSchema(source.text)
 	if handler == nil {
 		at := source.element(line)
-		if at == nil {
+		if at == nil || line >= math.MaxUint16 { // where libxml2's lines end
 			at = schema
 		}
 		return nil, &CompileError{at.Line, plainCompileError(reason)}
@@ -105,33 +111,28 @@ func (s *Schema) validate(root *dom.Node, as dom.Name) error {
 
 func (s *Schema) judge(root *dom.Node, as dom.Name, trim map[*dom.Node]bool) ([]Problem, error) {
 	defer runtime.KeepAlive(s)
-	var problems []Problem
-	for skip := 0; ; skip += numberedAtOnce {
-		source := number(root, as, skip, trim)
-		if skip == 0 {
-			problems = source.unwritable
-		}
-		err := s.handler.ValidateMem(source.text, xsdvalidate.ParsErrDefault|xsdvalidate.ParsXmlHuge)
-		if err == nil {
-			return problems, nil
-		}
-		invalid, ok := errors.AsType[xsdvalidate.ValidationError](err)
-		if !ok {
-			return nil, fmt.Errorf("validate <%s>: %w", root.QName(), err)
-		}
-		for _, reported := range invalid.Errors {
-			if at := source.element(reported.Line); at != nil {
-				problems = append(problems, explain(at, reported.Message))
-			}
-		}
-		if source.count > skip+numberedAtOnce {
-			continue
-		}
-		if len(problems) == 0 {
-			problems = append(problems, explain(root, invalid.Errors[0].Message))
-		}
-		return problems, nil
+	source := number(root, as, trim)
+	if source.crowded != nil {
+		return []Problem{{Node: source.crowded, Rule: RuleOther, Message: crowding}}, nil
 	}
+	validate := validateShort
+	if source.nodes > shortDocument {
+		validate = validateLong
+	}
+	reports, err := validate(s.handler, source.text)
+	if err != nil {
+		return nil, fmt.Errorf("validate <%s>: %w", root.QName(), err)
+	}
+	problems := source.unwritable
+	for _, reported := range reports {
+		if at := source.element(reported.line); at != nil {
+			problems = append(problems, explain(at, reported.message))
+		}
+	}
+	if len(problems) == 0 && len(reports) > 0 {
+		problems = append(problems, explain(root, reports[0].message))
+	}
+	return problems, nil
 }
 
 // paddedValues finds the values that may have failed only for the white space

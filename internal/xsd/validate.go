@@ -1,0 +1,92 @@
+package xsd
+
+/*
+#cgo pkg-config: libxml-2.0
+#include <stdint.h>
+#include <stdio.h>
+#include <libxml/parser.h>
+#include <libxml/xmlschemas.h>
+
+typedef struct { int line; char message[1024]; } report;
+typedef struct { report *kept; int count, room; } reports;
+
+static void keep(void *context, const xmlError *error) {
+	reports *r = context;
+	if (r->count == r->room) return;
+	xmlNodePtr node = error->node;
+	if (node != NULL && node->type == XML_ATTRIBUTE_NODE) node = node->parent;
+	r->kept[r->count].line = node == NULL ? 0 : (intptr_t)node->_private;
+	snprintf(r->kept[r->count++].message, sizeof r->kept->message, "%s", error->message);
+}
+
+static void numberFrom(xmlNodePtr element, intptr_t *line) {
+	element->_private = (void *)(*line)++;
+	for (xmlNodePtr child = xmlFirstElementChild(element); child != NULL; child = xmlNextElementSibling(child)) numberFrom(child, line);
+}
+
+// It returns the number of reports, or -1 if libxml2 failed without one.
+static int validate(xmlSchemaPtr schema, const char *text, int length, report *kept, int room) {
+	reports r = {kept, 0, room};
+	intptr_t line = 2;
+	int verdict = -1;
+	xmlDocPtr document = xmlReadMemory(text, length, NULL, NULL, XML_PARSE_HUGE | XML_PARSE_NOERROR | XML_PARSE_NOWARNING);
+	xmlSchemaValidCtxtPtr context = xmlSchemaNewValidCtxt(schema);
+	if (document != NULL && context != NULL) {
+		numberFrom(xmlDocGetRootElement(document), &line);
+		xmlSchemaSetValidStructuredErrors(context, (xmlStructuredErrorFunc)keep, &r);
+		verdict = xmlSchemaValidateDoc(context, document);
+	}
+	xmlSchemaFreeValidCtxt(context);
+	xmlFreeDoc(document);
+	return verdict != 0 && r.count == 0 ? -1 : r.count;
+}
+*/
+import "C"
+
+import (
+	"errors"
+	"reflect"
+	"strings"
+	"unsafe"
+
+	xsdvalidate "github.com/terminalstatic/go-xsd-validate"
+)
+
+const (
+	shortDocument = 10_000 // elements and attributes
+	// MaxProblems is how many of a longer document's problems are reported.
+	MaxProblems = 10_000
+)
+
+// report is an error of libxml2 about the element on a line of a numbered text.
+type report struct {
+	line    int
+	message string
+}
+
+func validateShort(handler *xsdvalidate.XsdHandler, text []byte) (reports []report, err error) {
+	err = handler.ValidateMem(text, xsdvalidate.ParsErrDefault|xsdvalidate.ParsXmlHuge)
+	invalid, ok := errors.AsType[xsdvalidate.ValidationError](err)
+	if !ok {
+		return nil, err
+	}
+	for _, reported := range invalid.Errors {
+		reports = append(reports, report{reported.Line, reported.Message})
+	}
+	return reports, nil
+}
+
+// validateLong goes past go-xsd-validate to the schema that it compiled. That
+// library keeps 2 KB for every error, however many, and its lines end at 65,535.
+func validateLong(handler *xsdvalidate.XsdHandler, text []byte) (reports []report, err error) {
+	schema := C.xmlSchemaPtr(reflect.ValueOf(handler).Elem().FieldByName("schemaPtr").UnsafePointer())
+	kept := make([]C.report, MaxProblems)
+	count := C.validate(schema, (*C.char)(unsafe.Pointer(&text[0])), C.int(len(text)), &kept[0], MaxProblems)
+	if count < 0 {
+		return nil, errors.New("libxml2 could not read the document")
+	}
+	for i := range count {
+		reports = append(reports, report{int(kept[i].line), strings.ToValidUTF8(strings.Trim(C.GoString(&kept[i].message[0]), "\n"), "")})
+	}
+	return reports, nil
+}
