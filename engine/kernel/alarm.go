@@ -43,7 +43,7 @@ func (s *Step) armTask(n *net, r *run, alarm Alarm) error {
 	if !alarm.OnStart {
 		alarm = Alarm{At: s.dueOf(alarm)}
 	}
-	if state := n.Tasks[r.task.ID]; alarm.OnStart || r.task.Instances != nil {
+	if state := n.Tasks.Get(r.task.ID); alarm.OnStart || r.task.Instances != nil {
 		state.Alarm = &alarm
 		n.setTask(r.task, state)
 	}
@@ -55,7 +55,7 @@ func (s *Step) armTask(n *net, r *run, alarm Alarm) error {
 
 // setAlarm gives an instance its task's timer, if that runs from this moment: its start, or else its making.
 func (s *Step) setAlarm(n *net, r *run, starting bool) error {
-	alarm := n.Tasks[r.task.ID].Alarm
+	alarm := n.Tasks.Get(r.task.ID).Alarm
 	if alarm == nil || alarm.OnStart != starting {
 		return nil
 	}

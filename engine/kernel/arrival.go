@@ -10,7 +10,7 @@ func (s *Step) advanceArrivals(n *net) (bool, error) {
 	}
 	next, ok := n.pending.pop()
 	if !ok {
-		if len(n.Tasks) == 0 && (n.branchEnded || len(n.Marking) == 0) {
+		if n.Tasks.Len() == 0 && (n.branchEnded || n.Marking.Len() == 0) {
 			return true, s.completeNet(n)
 		}
 		return false, nil

@@ -2,11 +2,13 @@ package kernel_test
 
 import (
 	"fmt"
+	"runtime"
 	"testing"
 
 	"ketch/engine/kernel"
 	"ketch/engine/model"
 	"ketch/engine/model/modeltest"
+	"ketch/internal/dom"
 )
 
 // benchmarkWalks works through whole cases and reports the mean cost of a
@@ -15,31 +17,37 @@ func benchmarkWalks(b *testing.B, net *modeltest.Net, policy kernel.InstancePoli
 	process, document := net.Process(), content(output)
 	commands := 0
 	for b.Loop() {
-		var memory kernel.Memory
-		var waiting []kernel.ID
-		do := func(command func(*kernel.Step) error) {
-			step := kernel.NewStep(process, memory.Case, &memory, kernel.Env{Now: epoch, Instances: policy})
-			if err := command(step); err != nil {
-				b.Fatal(err)
-			}
-			changes := step.Changes()
-			for _, event := range changes.Events {
-				if event.Kind == kernel.ItemEnabled || event.Kind == kernel.ItemFired {
-					waiting = append(waiting, event.Run.ID)
-				}
-			}
-			memory.Apply(changes)
-			commands++
-		}
-		do(func(s *kernel.Step) error { return s.Launch(nil) })
-		for ; len(waiting) > 0; waiting = waiting[1:] {
-			do(func(s *kernel.Step) error { return s.Start(waiting[0]) })
-			do(func(s *kernel.Step) error { return s.Complete(waiting[0], document) })
-		}
-		equal(b, memory.Case.Status, kernel.CaseCompleted)
+		commands += walkThrough(b, process, policy, document)
 	}
 	b.ReportMetric(0, "ns/op")
 	b.ReportMetric(float64(b.Elapsed().Microseconds())/float64(commands), "µs/step")
+}
+
+// walkThrough does every work item of a case, in the order of their making.
+func walkThrough(t testing.TB, process *model.Process, policy kernel.InstancePolicy, document *dom.Node) (commands int) {
+	var memory kernel.Memory
+	var waiting []kernel.ID
+	do := func(command func(*kernel.Step) error) {
+		step := kernel.NewStep(process, memory.Case, &memory, kernel.Env{Now: epoch, Instances: policy})
+		if err := command(step); err != nil {
+			t.Fatal(err)
+		}
+		changes := step.Changes()
+		for _, event := range changes.Events {
+			if event.Kind == kernel.ItemEnabled || event.Kind == kernel.ItemFired {
+				waiting = append(waiting, event.Run.ID)
+			}
+		}
+		memory.Apply(changes)
+		commands++
+	}
+	do(func(s *kernel.Step) error { return s.Launch(nil) })
+	for ; len(waiting) > 0; waiting = waiting[1:] {
+		do(func(s *kernel.Step) error { return s.Start(waiting[0]) })
+		do(func(s *kernel.Step) error { return s.Complete(waiting[0], document) })
+	}
+	equal(t, memory.Case.Status, kernel.CaseCompleted)
+	return commands
 }
 
 func BenchmarkInstances(b *testing.B) {
@@ -72,6 +80,29 @@ func sequence(net *modeltest.Net, from, to string, tasks int) *modeltest.Net {
 	})
 }
 
+func parallel(tasks int) *modeltest.Net {
+	net := modeltest.YAWL().Flows("in Fork", "Meet out")
+	for i := range tasks {
+		net.Flows(fmt.Sprintf("Fork T%d Meet", i))
+	}
+	net.Task("Meet").Joins(model.And)
+	return net
+}
+
+func TestAStepDoesNotCopyTheOtherLiveTasks(t *testing.T) {
+	bytesPerStep := func(tasks int) uint64 {
+		process := parallel(tasks).Process()
+		var before, after runtime.MemStats
+		runtime.ReadMemStats(&before)
+		commands := walkThrough(t, process, kernel.InstancesAuto, content(""))
+		runtime.ReadMemStats(&after)
+		return (after.TotalAlloc - before.TotalAlloc) / uint64(commands)
+	}
+	if few, many := bytesPerStep(100), bytesPerStep(1000); many > 2*few {
+		t.Errorf("a step allocates %d bytes among 100 live tasks, and %d among 1,000", few, many)
+	}
+}
+
 func BenchmarkNet(b *testing.B) {
 	for _, size := range []int{100, 1_000} {
 		b.Run(fmt.Sprint("sequence/", size), func(b *testing.B) {
@@ -95,12 +126,7 @@ func BenchmarkNet(b *testing.B) {
 			benchmarkWalks(b, sequence(orJoined(), "S", "J", size), kernel.InstancesAuto, "")
 		})
 		b.Run(fmt.Sprint("all-parallel/", size), func(b *testing.B) {
-			net := modeltest.YAWL().Flows("in Fork", "Meet out")
-			for i := range size {
-				net.Flows(fmt.Sprintf("Fork T%d Meet", i))
-			}
-			net.Task("Meet").Joins(model.And)
-			benchmarkWalks(b, net, kernel.InstancesAuto, "")
+			benchmarkWalks(b, parallel(size), kernel.InstancesAuto, "")
 		})
 	}
 }

@@ -68,7 +68,7 @@ func (s *Step) leave(v visit, how ending) error {
 
 // endTask closes the live runs of a task and forgets what it has collected.
 func (s *Step) endTask(n *net, task *model.Task, how ending) error {
-	state, live := n.Tasks[task.ID]
+	state, live := n.Tasks.Lookup(task.ID)
 	if live && (!state.Busy() || state.Closed < state.Instances) {
 		runs, err := s.liveRuns(n, task)
 		if err != nil {

@@ -66,7 +66,7 @@ func (s *Step) expireRun(r *run, t *Timer, taken map[branch]bool) error {
 	if t.Position == 0 || r.task.Activity != nil {
 		return s.force(n, r, nil, how)
 	}
-	if state := n.Tasks[r.task.ID]; state.Alarm != nil && r.Status == Enabled {
+	if state := n.Tasks.Get(r.task.ID); state.Alarm != nil && r.Status == Enabled {
 		state.Alarm = nil // it has fired for all the instances that are yet to be made
 		n.setTask(r.task, state)
 	}

@@ -110,7 +110,7 @@ func (s *Step) addItem(n *net, task *model.Task, input *dom.Node) (*run, error) 
 }
 
 func (s *Step) makeInstance(n *net, r *run, input *dom.Node) (err error) {
-	state := n.Tasks[r.task.ID]
+	state := n.Tasks.Get(r.task.ID)
 	state.Instances++
 	n.setTask(r.task, state)
 	r.Instance, r.Number = state.Instances, n.nextNumber()

@@ -48,7 +48,7 @@ func (s *Step) roomForInstance(n *net, r *run) error {
 		return notStarted(r)
 	}
 	maximum, err := s.bound(n, task, "maximum", task.Instances.Maximum)
-	switch count := n.Tasks[task.ID].Instances; {
+	switch count := n.Tasks.Get(task.ID).Instances; {
 	case err != nil:
 		return err
 	case count >= maximum:
@@ -152,7 +152,7 @@ func isResultName(name string) bool { return name[0] == '0' }
 // finishInstance holds the output of one of a task's instances until the task exits.
 func (s *Step) finishInstance(n *net, r *run, out output, values []assignment, how ending) error {
 	task, mi := r.task, r.task.Instances
-	state := n.Tasks[task.ID]
+	state := n.Tasks.Get(task.ID)
 	state.Closed++
 	state.Completed++
 	if mi.Result != nil {
@@ -182,7 +182,7 @@ func (s *Step) finishInstance(n *net, r *run, out output, values []assignment, h
 }
 
 func (s *Step) cancelInstance(n *net, r *run) error {
-	state := n.Tasks[r.task.ID]
+	state := n.Tasks.Get(r.task.ID)
 	state.Closed++
 	n.setTask(r.task, state)
 	switch {
@@ -198,7 +198,7 @@ func (s *Step) cancelInstance(n *net, r *run) error {
 // joinInstances writes what a task's instances gave to the net, and exits the task.
 func (s *Step) joinInstances(n *net, last *run, how ending) error {
 	task, mi := last.task, last.task.Instances
-	held, err := s.scope(n.Tasks[task.ID].Results).all()
+	held, err := s.scope(n.Tasks.Get(task.ID).Results).all()
 	if err != nil {
 		return err
 	}

@@ -27,7 +27,7 @@ func TestResultsAreJoinedInCompletionOrder(t *testing.T) {
 	runs := c.runs("M")
 	equal(t, runs[2].Input, "<M><item>c</item></M>")
 	c.do(finishing(runs[2], "<item>3</item>")).do(finishing(runs[0], "<item>1</item>")).wantResults("")
-	held := must(c.memory.Net(kernel.Root)).Tasks["M"].Results
+	held := must(c.memory.Net(kernel.Root)).Tasks.Get("M").Results
 	c.finish("M", "<item>2</item>").want("After").wantResults("<item>3</item><item>1</item><item>2</item>")
 	equal(t, len(must(c.memory.Variables(held))), 0)
 }

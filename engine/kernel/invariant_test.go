@@ -35,7 +35,7 @@ func (c *testCase) checkRecords() {
 	reachable := map[kernel.ID]bool{kernel.Root: !c.memory.Case.Status.Ended()}
 	for _, run := range c.live() {
 		reachable[run.ID], reachable[run.Subnet], scopes[run.Subnet] = true, true, true
-		scopes[must(c.memory.Net(run.Net)).Tasks[run.Task.Task].Results] = true
+		scopes[must(c.memory.Net(run.Net)).Tasks.Get(run.Task.Task).Results] = true
 	}
 	for id := kernel.Root; id <= c.memory.Case.LastID; id++ {
 		if len(must(c.memory.Variables(id))) > 0 && !scopes[id] {
@@ -56,11 +56,11 @@ func (c *testCase) checkRecords() {
 }
 
 func (c *testCase) checkTaskStates(net *kernel.NetInstance) {
-	for _, count := range net.Marking {
+	for _, count := range net.Marking.All() {
 		equal(c.t, count > 0, true)
 	}
 	for _, task := range c.process.Net(net.Net).Tasks {
-		state, live := net.Tasks[task.ID]
+		state, live := net.Tasks.Lookup(task.ID)
 		want := state.Instances - state.Closed
 		if live && !state.Busy() {
 			want = 1
@@ -79,10 +79,10 @@ func (c *testCase) checkAtRest(verdicts *verdicts) {
 		if net == nil || net.Status == kernel.NetCompleted || net.Status == kernel.NetCancelled {
 			continue
 		}
-		equal(c.t, net.Marking["out"], 0)
-		equal(c.t, net.Status == kernel.NetDeadlocked, len(net.Tasks) == 0)
+		equal(c.t, net.Marking.Get("out"), 0)
+		equal(c.t, net.Status == kernel.NetDeadlocked, net.Tasks.Len() == 0)
 		for _, task := range c.process.Net(net.Net).Tasks {
-			state, live := net.Tasks[task.ID]
+			state, live := net.Tasks.Lookup(task.ID)
 			if state.Busy() {
 				continue
 			}

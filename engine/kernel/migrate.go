@@ -37,13 +37,13 @@ func (m *migrator) net(id ID, to *model.Net) error {
 		return fault.Conflict("it is in the net %s, which its task no longer calls", from.ID)
 	}
 	n := *stored
-	n.Net, n.Marking, n.Tasks, n.TimerStates, n.Flags, n.Bounds = to.ID, nil, nil, nil, nil, nil
-	for id, tokens := range stored.Marking {
+	n.Net, n.Marking, n.Tasks, n.TimerStates, n.Flags, n.Bounds = to.ID, Table[int]{}, Table[TaskState]{}, nil, nil, nil
+	for id, tokens := range stored.Marking.All() {
 		condition := m.plan.Condition(from, from.Condition(id))
 		if condition == nil {
 			return fault.Conflict("it has a token %s, for which the new version has no place", whereIs(from.Condition(id)))
 		}
-		put(&n.Marking, condition.ID, n.Marking[condition.ID]+tokens)
+		n.Marking.set(condition.ID, n.Marking.Get(condition.ID)+tokens)
 	}
 	for id, state := range stored.TimerStates {
 		if task := m.plan.Task(from.Task(id)); task != nil {
@@ -72,7 +72,7 @@ func whereIs(condition *model.Condition) string {
 
 func (m *migrator) tasks(stored, n *NetInstance, from *model.Net) error {
 	for _, old := range from.Tasks {
-		state, live := stored.Tasks[old.ID]
+		state, live := stored.Tasks.Lookup(old.ID)
 		if !live {
 			continue
 		}
@@ -80,10 +80,10 @@ func (m *migrator) tasks(stored, n *NetInstance, from *model.Net) error {
 		if err := fits(old, task, state); err != nil {
 			return err
 		}
-		if _, taken := n.Tasks[task.ID]; taken {
+		if _, taken := n.Tasks.Lookup(task.ID); taken {
 			return fault.Conflict("it waits in two tasks that would both become %s", task.Name)
 		}
-		put(&n.Tasks, task.ID, state)
+		n.Tasks.set(task.ID, state)
 		runs, err := m.reader.LiveRuns(stored.ID, old.ID)
 		for _, r := range runs {
 			if err == nil {

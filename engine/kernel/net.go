@@ -49,7 +49,6 @@ func (s *Step) findNet(id ID) (*net, error) {
 	if n.model == nil {
 		return nil, fmt.Errorf("net instance %d runs net %s, which the process lacks", id, stored.Net)
 	}
-	n.Marking, n.Tasks = maps.Clone(n.Marking), maps.Clone(n.Tasks)
 	n.TimerStates, n.Flags, n.Bounds = maps.Clone(n.TimerStates), maps.Clone(n.Flags), maps.Clone(n.Bounds)
 	s.nets[id] = n
 	return n, nil
@@ -57,22 +56,20 @@ func (s *Step) findNet(id ID) (*net, error) {
 
 func (n *net) open() bool { return n.Status == NetRunning || n.Status == NetDeadlocked }
 
-func (n *net) marked(condition *model.Condition) bool { return n.Marking[condition.ID] > 0 }
+func (n *net) marked(condition *model.Condition) bool { return n.Marking.Get(condition.ID) > 0 }
 
-func (n *net) busy(task *model.Task) bool { return n.Tasks[task.ID].Busy() }
+func (n *net) busy(task *model.Task) bool { return n.Tasks.Get(task.ID).Busy() }
 
-func (n *net) addToken(condition *model.Condition) { n.setTokens(condition, n.Marking[condition.ID]+1) }
+func (n *net) addToken(condition *model.Condition) {
+	n.setTokens(condition, n.Marking.Get(condition.ID)+1)
+}
 
 func (n *net) setTokens(condition *model.Condition, count int) {
-	before := n.Marking[condition.ID]
+	before := n.Marking.Get(condition.ID)
 	if count == before {
 		return
 	}
-	if count == 0 {
-		delete(n.Marking, condition.ID)
-	} else {
-		put(&n.Marking, condition.ID, count)
-	}
+	n.Marking.set(condition.ID, count)
 	n.changed, n.moved = true, true
 	if count > before || !n.model.Rules.FireOnArrival {
 		n.review(condition.To...)
@@ -83,7 +80,7 @@ func (n *net) setTokens(condition *model.Condition, count int) {
 func (n *net) takeTokens(task *model.Task) {
 	for _, condition := range task.In {
 		if n.marked(condition) {
-			n.setTokens(condition, n.Marking[condition.ID]-1)
+			n.setTokens(condition, n.Marking.Get(condition.ID)-1)
 			if task.Join != model.And && task.Join != model.Or {
 				return
 			}
@@ -93,14 +90,14 @@ func (n *net) takeTokens(task *model.Task) {
 
 func (n *net) setTask(task *model.Task, state TaskState) {
 	n.moved = n.moved || state.Busy() != n.busy(task)
-	put(&n.Tasks, task.ID, state)
+	n.Tasks.set(task.ID, state)
 	n.changed = true
 }
 
 // release records that a task has no live runs any more.
 func (n *net) release(task *model.Task) {
 	n.moved = n.moved || n.busy(task)
-	delete(n.Tasks, task.ID)
+	n.Tasks.set(task.ID, TaskState{})
 	n.changed = true
 	if !n.model.Rules.DropWhenBusy {
 		n.review(task)
@@ -125,8 +122,8 @@ func (n *net) nextNumber() string {
 
 // markedConditions lists the conditions that hold a token, by id.
 func (n *net) markedConditions() []*model.Condition {
-	conditions := make([]*model.Condition, 0, len(n.Marking))
-	for _, id := range slices.Sorted(maps.Keys(n.Marking)) {
+	conditions := make([]*model.Condition, 0, n.Marking.Len())
+	for id := range n.Marking.All() {
 		conditions = append(conditions, n.model.Condition(id))
 	}
 	return conditions
@@ -134,8 +131,8 @@ func (n *net) markedConditions() []*model.Condition {
 
 // liveTasks lists the tasks that are enabled or busy, in the order of the file.
 func (n *net) liveTasks() []*model.Task {
-	tasks := make([]*model.Task, 0, len(n.Tasks))
-	for id := range n.Tasks {
+	tasks := make([]*model.Task, 0, n.Tasks.Len())
+	for id := range n.Tasks.All() {
 		tasks = append(tasks, n.model.Task(id))
 	}
 	return inFileOrder(tasks)

@@ -4,7 +4,7 @@ import "ketch/engine/model"
 
 // offer gives an enabled task its work item, if it has none. That takes no token.
 func (s *Step) offer(n *net, task *model.Task) error {
-	if _, live := n.Tasks[task.ID]; live {
+	if _, live := n.Tasks.Lookup(task.ID); live {
 		return nil
 	}
 	if enabled, err := s.enabled(n, task); !enabled || err != nil {
@@ -41,7 +41,7 @@ func (s *Step) joinChoice(n *net, r *run) error {
 			if rival == r.task || rival.Kind != model.Atomic {
 				continue
 			}
-			if state, live := n.Tasks[rival.ID]; live && !state.Busy() {
+			if state, live := n.Tasks.Lookup(rival.ID); live && !state.Busy() {
 				return s.shareChoice(state.Run, r)
 			}
 			if r.Choice != 0 {

@@ -18,7 +18,7 @@ func (n *net) reviewOrJoins() {
 // orJoinsInPlay lists the OR-joins that have a marked input.
 func (n *net) orJoinsInPlay() []*model.Task {
 	var joins []*model.Task
-	if all := n.model.OrJoins(); len(all) <= len(n.Marking) {
+	if all := n.model.OrJoins(); len(all) <= n.Marking.Len() {
 		for _, join := range all {
 			if slices.ContainsFunc(join.In, n.marked) {
 				joins = append(joins, join)
@@ -26,7 +26,7 @@ func (n *net) orJoinsInPlay() []*model.Task {
 		}
 		return joins
 	}
-	for id := range n.Marking {
+	for id := range n.Marking.All() {
 		for _, task := range n.model.Condition(id).To {
 			if task.IsOrJoin() {
 				joins = append(joins, task)
@@ -58,12 +58,12 @@ func (s *Step) orJoinEnabled(n *net, join *model.Task) (bool, error) {
 // hasTokenOnItsWay finds the common reason to wait without a search: one token that can reach an unmarked input by itself.
 func (n *net) hasTokenOnItsWay(join *model.Task) bool {
 	var able []*model.Task // to exit next
-	for id, state := range n.Tasks {
+	for id, state := range n.Tasks.All() {
 		if state.Busy() {
 			able = append(able, n.model.Task(id))
 		}
 	}
-	for id := range n.Marking {
+	for id := range n.Marking.All() {
 		if next := n.model.Condition(id).To; !slices.Contains(next, join) {
 			for _, task := range next {
 				if task.StartsFromOneToken() {

@@ -18,7 +18,7 @@ type verdicts struct{ waits, goesOn, unknown int }
 func (v *verdicts) enabled(net *kernel.NetInstance, task *model.Task) (enabled, known bool) {
 	marked := 0
 	for _, condition := range task.In {
-		marked += min(net.Marking[condition.ID], 1)
+		marked += min(net.Marking.Get(condition.ID), 1)
 	}
 	if task.Join != model.Or || marked == 0 || marked == len(task.In) {
 		return marked == len(task.In) || (marked > 0 && task.Join == model.Xor), true
@@ -43,10 +43,10 @@ func bruteForce(instance *kernel.NetInstance, join *model.Task) (waits, known bo
 	net := join.Net
 	var now marking
 	for i, condition := range net.Conditions {
-		now[i] = uint8(instance.Marking[condition.ID])
+		now[i] = uint8(instance.Marking.Get(condition.ID))
 	}
 	for _, task := range net.Tasks {
-		now[busyPlace(task)] = uint8(min(instance.Tasks[task.ID].Instances, 1))
+		now[busyPlace(task)] = uint8(min(instance.Tasks.Get(task.ID).Instances, 1))
 	}
 	seen := map[marking]bool{now: true}
 	for queue := []marking{now}; len(queue) > 0; queue = queue[1:] {

@@ -34,7 +34,7 @@ func abstract(n *net, join *model.Task) *resetNet {
 	r := &resetNet{places: map[node]place{}}
 	for _, condition := range n.markedConditions() {
 		p := r.place(node{condition: condition}, 0)
-		r.tokens[p] = n.Marking[condition.ID]
+		r.tokens[p] = n.Marking.Get(condition.ID)
 	}
 	for _, task := range n.liveTasks() {
 		if n.busy(task) {

@@ -81,7 +81,7 @@ func (s *Step) liveRun(id ID) (*run, error) {
 
 // liveRuns lists the live runs of a task, in id order.
 func (s *Step) liveRuns(n *net, task *model.Task) ([]*run, error) {
-	state, ok := n.Tasks[task.ID]
+	state, ok := n.Tasks.Lookup(task.ID)
 	switch {
 	case !ok:
 		return nil, nil
@@ -104,7 +104,7 @@ func (s *Step) liveRuns(n *net, task *model.Task) ([]*run, error) {
 // allLiveRuns lists the live runs of a net instance, in id order.
 func (s *Step) allLiveRuns(n *net) (live []*run, err error) {
 	var stored []*Run
-	if len(n.Tasks) > 0 && !s.isNew(n.ID) {
+	if n.Tasks.Len() > 0 && !s.isNew(n.ID) {
 		if stored, err = s.reader.LiveRuns(n.ID, ""); err != nil {
 			return nil, err
 		}

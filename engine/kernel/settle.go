@@ -112,7 +112,7 @@ func (s *Step) sortPending(n *net) error {
 }
 
 func (s *Step) sortTask(n *net, task *model.Task) error {
-	state, live := n.Tasks[task.ID]
+	state, live := n.Tasks.Lookup(task.ID)
 	if state.Busy() {
 		return nil
 	}
@@ -153,15 +153,19 @@ func (s *Step) enabled(n *net, task *model.Task) (bool, error) {
 
 // joined reports whether the task's join lets it fire.
 func (s *Step) joined(n *net, task *model.Task) (bool, error) {
-	some := slices.ContainsFunc(task.In, n.marked)
-	if !some || (task.Join != model.And && task.Join != model.Or) {
+	if task.Join == model.And {
+		return n.allMarked(task.In), nil
+	}
+	if some := slices.ContainsFunc(task.In, n.marked); !some || task.Join != model.Or || n.allMarked(task.In) {
 		return some, nil
 	}
-	all := !slices.ContainsFunc(task.In, func(c *model.Condition) bool { return !n.marked(c) })
-	if all || task.Join == model.And {
-		return all, nil
-	}
 	return s.orJoinEnabled(n, task)
+}
+
+// allMarked looks at the last condition first, since branches that end in their order leave that one for last.
+func (n *net) allMarked(conditions []*model.Condition) bool {
+	return len(conditions) > 0 && n.marked(conditions[len(conditions)-1]) &&
+		!slices.ContainsFunc(conditions, func(c *model.Condition) bool { return !n.marked(c) })
 }
 
 // rest gives work items to the enabled tasks of a net instance, or finds it deadlocked.
@@ -176,7 +180,7 @@ func (s *Step) rest(n *net) error {
 			return err
 		}
 	}
-	if len(n.Tasks) == 0 {
+	if n.Tasks.Len() == 0 {
 		s.deadlock(n)
 	}
 	return nil

@@ -50,15 +50,15 @@ const (
 
 // NetInstance is one run of a net. It is an execution, and the scope of the net's variables.
 type NetInstance struct {
-	ID        ID             `json:"id"`
-	Parent    ID             `json:"parent,omitempty"` // the run of the composite task that it serves
-	Net       string         `json:"net"`
-	Number    string         `json:"number,omitempty"` // YAWL's number after the case's: "" for the root, ".2" below it
-	Status    NetStatus      `json:"status"`
-	StartedAt time.Time      `json:"startedAt"`
-	Marking   map[string]int `json:"marking,omitempty"` // tokens by condition id
+	ID        ID         `json:"id"`
+	Parent    ID         `json:"parent,omitempty"` // the run of the composite task that it serves
+	Net       string     `json:"net"`
+	Number    string     `json:"number,omitempty"` // YAWL's number after the case's: "" for the root, ".2" below it
+	Status    NetStatus  `json:"status"`
+	StartedAt time.Time  `json:"startedAt"`
+	Marking   Table[int] `json:"marking,omitzero"` // tokens by condition id
 
-	Tasks       map[string]TaskState        `json:"tasks,omitempty"`       // those that are enabled or busy, by id
+	Tasks       Table[TaskState]            `json:"tasks,omitzero"`        // those that are enabled or busy, by id
 	TimerStates map[string]model.TimerState `json:"timerStates,omitempty"` // by task id; only those that a predicate tests
 	Flags       map[string]bool             `json:"flags,omitempty"`       // the variables of a flag type that are set
 	Bounds      map[string]int              `json:"bounds,omitempty"`      // instance bounds by query, until the data changes

@@ -123,14 +123,14 @@ func (s *Step) closeNet(n *net, status NetStatus, how ending) error {
 			return err
 		}
 	}
-	for _, state := range n.Tasks {
+	for _, state := range n.Tasks.All() {
 		s.dropScope(state.Results)
 	}
 	if n.Parent != 0 {
 		s.dropScope(n.ID)
 	}
 	n.Status, n.changed = status, true
-	n.Marking, n.Tasks, n.TimerStates, n.Bounds = nil, nil, nil, nil
+	n.Marking, n.Tasks, n.TimerStates, n.Bounds = Table[int]{}, Table[TaskState]{}, nil, nil
 	return s.stopTimers(n)
 }
 

@@ -58,7 +58,7 @@ func (p *Position) add(net *model.Net, instance *kernel.NetInstance) {
 	if net != p.Net {
 		return
 	}
-	for condition, tokens := range instance.Marking {
+	for condition, tokens := range instance.Marking.All() {
 		if p.Tokens[condition] += tokens; stuck && tokens > 0 {
 			p.Blocked = append(p.Blocked, net.Condition(condition).To...)
 		}

@@ -147,7 +147,7 @@ func (a *announcer) announceDeadlock(net kernel.ID) error {
 	}
 	var waiting []string
 	for _, task := range a.spec.Net(instance.Net).Tasks {
-		if slices.ContainsFunc(task.In, func(c *model.Condition) bool { return instance.Marking[c.ID] > 0 }) {
+		if slices.ContainsFunc(task.In, func(c *model.Condition) bool { return instance.Marking.Get(c.ID) > 0 }) {
 			waiting = append(waiting, task.ID)
 		}
 	}

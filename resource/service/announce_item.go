@@ -78,7 +78,7 @@ func (a *announcer) hasLiveSibling(item yawlxml.Item) bool {
 		return false
 	}
 	net, err := a.tx.Net(a.id.Key(run.Net))
-	return err == nil && net.Status == kernel.NetRunning && net.Tasks[item.Task.ID].Busy()
+	return err == nil && net.Status == kernel.NetRunning && net.Tasks.Get(item.Task.ID).Busy()
 }
 
 func (a *announcer) toOwner(action string, item yawlxml.Item) {
