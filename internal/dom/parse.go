@@ -39,7 +39,11 @@ var declaredEncoding = regexp.MustCompile(`^<\?xml[^>]*\sencoding\s*=\s*["']([^"
 
 // ParseFile reads a file in the encoding that its byte order mark or, failing
 // that, its declaration names. It returns the root element.
-func ParseFile(file []byte) (*Node, error) {
+func ParseFile(file []byte) (*Node, error) { return ParseEntries(file, 0, nil) }
+
+// ParseEntries is ParseFile for a file of many entries, which are its elements at one depth, the root's being 1.
+// It shows each to visit and then wipes it, so that the tree of only one is in memory. The result has none of them.
+func ParseEntries(file []byte, depth int, visit func(entry *Node) error) (*Node, error) {
 	declared := transform.Transformer(transform.Nop)
 	// A declaration that can be read as ASCII is not in a UTF-16 file, whatever it says.
 	if match := declaredEncoding.FindSubmatch(file); match != nil && !strings.HasPrefix(strings.ToLower(string(match[1])), "utf") {
@@ -53,15 +57,17 @@ func ParseFile(file []byte) (*Node, error) {
 	if err != nil {
 		return nil, &SyntaxError{1, err.Error()}
 	}
-	return Parse(string(text))
+	return parseDocument(string(text), entries{depth, visit})
 }
 
 // Parse reads a document and returns its root element, whose parent is the
 // document node. It never reads a DTD or an external entity. The tree shares
 // the memory of text, so clone a string that is to be kept for long.
-func Parse(text string) (*Node, error) {
+func Parse(text string) (*Node, error) { return parseDocument(text, entries{}) }
+
+func parseDocument(text string, e entries) (*Node, error) {
 	document := &Node{Kind: Document}
-	if err := parseInto(document, strings.TrimPrefix(text, "\uFEFF")); err != nil {
+	if err := parseInto(document, strings.TrimPrefix(text, "\uFEFF"), e); err != nil {
 		return nil, err
 	}
 	root := document.FirstElement()
@@ -74,7 +80,7 @@ func Parse(text string) (*Node, error) {
 // ParseContent reads any mix of text and elements as the content of a new element.
 func ParseContent(name, content string) (*Node, error) {
 	element := NewElement(name)
-	if err := parseInto(element, content); err != nil {
+	if err := parseInto(element, content, entries{}); err != nil {
 		return nil, err
 	}
 	return element, nil

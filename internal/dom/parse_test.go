@@ -152,3 +152,21 @@ func localNames(element *Node) []string {
 	}
 	return names
 }
+
+func TestEntriesAreShownInOrderAndNotKept(t *testing.T) {
+	var seen []string
+	full := errors.New("full")
+	visit := func(entry *Node) error {
+		if seen = append(seen, entry.Parent.Name.Local+entry.String()); entry.Name.Local == "stop" {
+			return full
+		}
+		return nil
+	}
+	root, err := ParseEntries([]byte(`<r><a> <e n="1"><f>x</f></e><!-- --><e/></a><b><e>y</e></b></r>`), 3, visit)
+	if want := []string{`a<e n="1"><f>x</f></e>`, `a<e/>`, `b<e>y</e>`}; err != nil || !slices.Equal(seen, want) || root.String() != `<r><a/><b/></r>` {
+		t.Errorf("saw %q, and then %s, %v", seen, root, err)
+	}
+	if _, err := ParseEntries([]byte(`<r><stop/><e/></r>`), 2, visit); !errors.Is(err, full) || len(seen) != 4 {
+		t.Errorf("after a refusal: %v, and saw %q", err, seen)
+	}
+}

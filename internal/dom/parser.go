@@ -2,6 +2,7 @@ package dom
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"unicode/utf8"
 )
@@ -15,17 +16,43 @@ type parser struct {
 	counted int
 	made    int     // nodes
 	waiting []*Node // the children so far of every open element
+	entries entries
 	arena
 	scope
 }
 
+// entries says which elements are handed over and not kept. The zero value keeps all.
+type entries struct {
+	depth int
+	visit func(*Node) error
+}
+
+// handOver gives up all that was read since first. Nodes share allocations, so they must not refer to each other any more.
+func (p *parser) handOver(first int) (err error) {
+	for _, n := range p.waiting[first:] {
+		if n.Kind == Element {
+			err = p.entries.visit(n)
+		}
+		n.wipe()
+	}
+	p.waiting = p.waiting[:first]
+	return err
+}
+
+func (n *Node) wipe() {
+	for _, part := range slices.Concat(n.Attrs, n.Children) {
+		part.wipe()
+	}
+	*n = Node{}
+}
+
 var lineEnds = strings.NewReplacer("\r\n", "\n", "\r", "\n")
 
-func parseInto(top *Node, source string) error {
+func parseInto(top *Node, source string, e entries) error {
 	if strings.Contains(source, "\r") {
 		source = lineEnds.Replace(source)
 	}
-	p := parser{source: source, line: 1, waiting: make([]*Node, 0, 32)}
+	p := parser{source: source, line: 1, waiting: make([]*Node, 0, 32), entries: e}
 	if at := IndexNonChar(source); at >= 0 {
 		if c, _ := utf8.DecodeRuneInString(source[at:]); c != utf8.RuneError {
 			return p.errorAt(at, "XML does not allow the character %U", c)
@@ -121,6 +148,9 @@ func (p *parser) content(parent *Node, depth int) error {
 		}
 		if err == nil {
 			err = p.checkSize()
+		}
+		if err == nil && depth+1 == p.entries.depth {
+			err = p.handOver(first)
 		}
 		if err != nil {
 			return err

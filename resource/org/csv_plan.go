@@ -188,10 +188,10 @@ func (p *planner) keepAnAdministrator(db *gorm.DB) error {
 	if err := db.Raw("SELECT id FROM participants WHERE admin").Scan(&admins).Error; err != nil {
 		return err
 	}
-	left := len(admins)
+	left, admins := len(admins), sortedSet(admins)
 	var last *PlannedRow
 	for i, row := range p.plan.Rows {
-		switch was := slices.Contains(admins, row.Person.ID); {
+		switch _, was := slices.BinarySearch(admins, row.Person.ID); {
 		case row.Outcome == RowFails || was == row.Person.Admin:
 		case was:
 			left, last = left-1, &p.plan.Rows[i]

@@ -140,11 +140,13 @@ type entry struct {
 }
 
 func (e *edit) writeEntities(entities ...*Entity) error {
-	entries := make([]entry, len(entities))
-	for i, n := range entities {
-		entries[i] = entry{n, Key(n.Name), searchWords(n.Name + " " + n.Code)}
-	}
-	return e.writeEntries(entries)
+	return inLots(entities, func(entities []*Entity) error {
+		entries := make([]entry, len(entities))
+		for i, n := range entities {
+			entries[i] = entry{n, Key(n.Name), searchWords(n.Name + " " + n.Code)}
+		}
+		return e.writeEntries(entries)
+	})
 }
 
 func (e *edit) writeEntries(entries []entry) error {

@@ -138,6 +138,10 @@ func readParticipants(db *gorm.DB, ids []ID) (map[ID]*Participant, error) {
 
 // writeParticipants stores clean participants, new or not, with their memberships.
 func (e *edit) writeParticipants(people ...*Participant) error {
+	return inLots(people, e.writeLotOfParticipants)
+}
+
+func (e *edit) writeLotOfParticipants(people []*Participant) error {
 	var (
 		ids               []ID
 		entries           []entry

@@ -12,6 +12,16 @@ import (
 // perStatement keeps a list within both databases' limits on arguments.
 const perStatement = 500
 
+// inLots has work done on a few thousand at a time, since their rows take many times their own memory.
+func inLots[T any](all []T, work func([]T) error) error {
+	for lot := range slices.Chunk(all, 4*perStatement) {
+		if err := work(lot); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
 // selectIn runs a query whose last argument is a list, however long the list is.
 func selectIn[Row, Value any](db *gorm.DB, sql string, values []Value, args ...any) ([]Row, error) {
 	var all []Row

@@ -127,20 +127,58 @@ func (d *Directory) ResolvePerson(ctx context.Context, actor Actor, text string)
 
 var escapeLike = strings.NewReplacer(`\`, `\\`, "%", `\%`, "_", `\_`)
 
-// search walks the terms of the longest word, which is likely the rarest, and tests the others.
+// commonWord is how many entities a word is counted in, at most, to find the rarest of a search.
+const commonWord = 1000
+
+// essential leaves out each word that another begins with, and puts the longest first.
+func essential(words []string) (kept []string) {
+	slices.SortStableFunc(words, func(a, b string) int { return cmp.Compare(len(b), len(a)) })
+	for _, word := range words {
+		if !slices.ContainsFunc(kept, func(longer string) bool { return strings.HasPrefix(longer, word) }) {
+			kept = append(kept, word)
+		}
+	}
+	return kept
+}
+
+// leadingWord picks the word whose terms a search walks: the rarest or, for a later page, the one that the first page took.
+func (d *Directory) leadingWord(ctx context.Context, kind Kind, words []string, afterTerm string) (lead string, err error) {
+	if len(words) == 0 {
+		return everything, nil
+	}
+	if i := slices.IndexFunc(words, func(word string) bool { return strings.HasPrefix(afterTerm, word) }); i >= 0 || len(words) == 1 {
+		return words[max(i, 0)], nil
+	}
+	lead, fewest := words[0], commonWord
+	for _, word := range words {
+		var count int
+		err := d.db.Read(ctx).Raw("SELECT count(*) FROM (SELECT 1 FROM org_terms WHERE kind = ? AND term >= ? AND term < ? ORDER BY term LIMIT ?) matching",
+			kind, word, word+afterAllOthers, fewest).Scan(&count).Error
+		if err != nil {
+			return "", err
+		}
+		if count < fewest {
+			lead, fewest = word, count
+		}
+	}
+	return lead, nil
+}
+
+// search walks the terms of one word, and tests the others.
 func (d *Directory) search(ctx context.Context, kind Kind, words []string, q Query) (page Page[ID], err error) {
 	if !storable(q.Text) {
 		return page, nil
-	}
-	slices.SortStableFunc(words, func(a, b string) int { return cmp.Compare(len(b), len(a)) })
-	lead := everything
-	if len(words) > 0 {
-		lead, words = words[0], words[1:]
 	}
 	afterTerm, afterID, err := decodeCursor(q.After)
 	if err != nil {
 		return page, err
 	}
+	words = essential(words)
+	lead, err := d.leadingWord(ctx, kind, words, afterTerm)
+	if err != nil {
+		return page, err
+	}
+	words = slices.DeleteFunc(words, func(word string) bool { return word == lead })
 	// The start is given twice, since PostgreSQL sees how narrow the range is only from the plain comparison.
 	from := max(afterTerm, lead)
 	query := d.db.Read(ctx).Table("org_terms t").Select("t.term, t.id").

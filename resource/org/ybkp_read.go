@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"crypto/sha1"
 	"encoding/base64"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -16,8 +17,14 @@ import (
 // MaxBackupSize is the largest .ybkp file that Import reads, in bytes.
 const MaxBackupSize = 64 << 20
 
-// maxBackupTags bounds the memory of the parsed file, which follows its tags more than its size.
+// maxBackupTags bounds the memory of an import, which follows a file's tags more than its size.
 const maxBackupTags = 2_500_000
+
+// The root of a .ybkp file holds lists, and they hold the entries.
+const (
+	backupRoot = "orgdata"
+	entryDepth = 3
+)
 
 // section says how a .ybkp file spells one kind.
 type section struct {
@@ -64,27 +71,40 @@ func readBackup(file []byte) (*backup, error) {
 	if bytes.Count(file, []byte("<")) > maxBackupTags {
 		return nil, fault.Limit("the file has more than %d XML tags; import it in parts", maxBackupTags)
 	}
-	root, err := dom.ParseFile(file)
-	if err != nil {
-		return nil, fault.Invalid("the file is not a .ybkp file, which is XML: %w", err)
-	}
-	if root.Name.Local != "orgdata" {
-		return nil, fault.Invalid("the file is not a .ybkp file: its root element is <%s>, not <orgdata>", root.QName())
-	}
 	b := &backup{}
-	for list := range root.Elements() {
-		i := slices.IndexFunc(sections, func(s section) bool { return s.list == list.Name.Local })
-		if i < 0 {
-			b.notes.add("line %d: <%s> is not a part of an organisation, and was left out", list.Line, list.QName())
-			continue
+	root, err := dom.ParseEntries(file, entryDepth, func(entry *dom.Node) error {
+		s, known := sectionNamed(entry.Parent)
+		if !known || entry.Parent.Parent.Name.Local != backupRoot {
+			return nil
 		}
-		for entry := range list.Elements() {
-			if err := b.read(sections[i], entry); err != nil {
-				return nil, fault.Invalid("line %d: %w", entry.Line, err)
-			}
+		if err := b.read(s, entry); err != nil {
+			return fault.Invalid("line %d: %w", entry.Line, err)
+		}
+		return nil
+	})
+	if _, malformed := errors.AsType[*dom.SyntaxError](err); malformed {
+		return nil, fault.Invalid("the file is not a .ybkp file, which is XML: %w", err)
+	} else if err != nil {
+		return nil, err
+	}
+	if root.Name.Local != backupRoot {
+		return nil, fault.Invalid("the file is not a .ybkp file: its root element is <%s>, not <%s>", root.QName(), backupRoot)
+	}
+	for list := range root.Elements() {
+		if _, known := sectionNamed(list); !known {
+			b.notes.add("line %d: <%s> is not a part of an organisation, and was left out", list.Line, list.QName())
 		}
 	}
 	return b, nil
+}
+
+func sectionNamed(list *dom.Node) (section, bool) {
+	for _, s := range sections {
+		if s.list == list.Name.Local {
+			return s, true
+		}
+	}
+	return section{}, false
 }
 
 func (b *backup) read(s section, n *dom.Node) error {
