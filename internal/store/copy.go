@@ -1,12 +1,17 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
 	"errors"
 	"fmt"
+	"net/url"
 	"slices"
 	"strings"
+
+	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/stdlib"
 )
 
 // bytesPerInsert bounds the memory of a copy, since one row can hold a whole document.
@@ -21,12 +26,14 @@ type table struct {
 // copier copies one database over another, each within one transaction.
 type copier struct {
 	from, to    *sql.Tx
+	target      *sql.Conn // that of to
+	fromSchema  string    // with its dot, if the source is attached to the target
 	toPostgres  bool
 	done, total int64
 	progress    Progress
 }
 
-func copyDatabase(ctx context.Context, from, to *DB, progress Progress) error {
+func copyDatabase(ctx context.Context, from, to *DB, progress Progress) (err error) {
 	tables, err := commonTables(ctx, from, to)
 	if err != nil {
 		return err
@@ -37,25 +44,55 @@ func copyDatabase(ctx context.Context, from, to *DB, progress Progress) error {
 		return err
 	}
 	c := copier{toPostgres: to.IsPostgres(), progress: progress}
+	if c.target, err = writers.Conn(ctx); err != nil {
+		return err
+	}
+	defer c.target.Close()
+	if !from.IsPostgres() && !to.IsPostgres() {
+		return c.copyAttached(ctx, from, tables)
+	}
 	// Within a transaction SQLite also reads from one snapshot.
 	if c.from, err = readers.BeginTx(ctx, &sql.TxOptions{Isolation: sql.LevelRepeatableRead, ReadOnly: true}); err != nil {
 		return err
 	}
 	defer func() { _ = c.from.Rollback() }()
-	if c.to, err = writers.BeginTx(ctx, nil); err != nil {
+	if c.toPostgres {
+		return c.copyTables(ctx, tables, c.streamRows)
+	}
+	return c.copyTables(ctx, tables, c.insertRows)
+}
+
+// copyAttached leaves the work to SQLite, which copies a table and its indexes in their stored order, without decoding a row.
+func (c *copier) copyAttached(ctx context.Context, from *DB, tables []table) error {
+	file := url.URL{Scheme: "file", RawQuery: "mode=ro"} // so that the transaction holds up none of its writers
+	if err := from.Read(ctx).Raw("SELECT file FROM pragma_database_list WHERE name = 'main'").Scan(&file.Path).Error; err != nil {
+		return err
+	}
+	if _, err := c.target.ExecContext(ctx, "ATTACH ? AS source", file.String()); err != nil {
+		return err
+	}
+	defer func() { _, _ = c.target.ExecContext(context.WithoutCancel(ctx), "DETACH source") }()
+	c.fromSchema = "source."
+	return c.copyTables(ctx, tables, func(ctx context.Context, t table) error {
+		// Both have had the same migrations, so their columns are in the same order.
+		result, err := c.to.ExecContext(ctx, "INSERT INTO "+t.name+" SELECT * FROM source."+t.name)
+		if err != nil {
+			return err
+		}
+		rows, err := result.RowsAffected()
+		c.advance(rows)
+		return err
+	})
+}
+
+func (c *copier) copyTables(ctx context.Context, tables []table, copyRows func(context.Context, table) error) (err error) {
+	if c.to, err = c.target.BeginTx(ctx, nil); err != nil {
 		return err
 	}
 	defer func() { _ = c.to.Rollback() }() // does nothing after the commit
-	if err := c.copyTables(ctx, tables); err != nil {
-		return err
-	}
-	return c.to.Commit()
-}
-
-func (c *copier) copyTables(ctx context.Context, tables []table) error {
 	for _, t := range slices.Backward(tables) {
 		var rows int64
-		if err := c.from.QueryRowContext(ctx, "SELECT count(*) FROM "+t.name).Scan(&rows); err != nil {
+		if err := cmp.Or(c.from, c.to).QueryRowContext(ctx, "SELECT count(*) FROM "+c.fromSchema+t.name).Scan(&rows); err != nil {
 			return err
 		}
 		c.total += rows
@@ -64,16 +101,47 @@ func (c *copier) copyTables(ctx context.Context, tables []table) error {
 		}
 	}
 	for _, t := range tables {
-		if err := errors.Join(c.copyRows(ctx, t), c.advanceSerial(ctx, t)); err != nil {
+		if err := errors.Join(copyRows(ctx, t), c.advanceSerial(ctx, t)); err != nil {
 			return fmt.Errorf("copy the table %s: %w", t.name, err)
 		}
 	}
-	return nil
+	return c.to.Commit()
 }
 
-func (c *copier) copyRows(ctx context.Context, t table) error {
-	columns := `"` + strings.Join(t.columns, `", "`) + `"`
-	rows, err := c.from.QueryContext(context.WithoutCancel(ctx), "SELECT "+columns+" FROM "+t.name)
+func (c *copier) advance(rows int64) {
+	c.done += rows
+	c.progress(c.done, c.total)
+}
+
+func (t table) columnList() string { return `"` + strings.Join(t.columns, `", "`) + `"` }
+
+func (c *copier) read(ctx context.Context, t table) (*sql.Rows, error) {
+	return c.from.QueryContext(context.WithoutCancel(ctx), "SELECT "+t.columnList()+" FROM "+t.name)
+}
+
+// streamRows writes a table with PostgreSQL's COPY.
+func (c *copier) streamRows(ctx context.Context, t table) error {
+	rows, err := c.read(ctx, t)
+	if err != nil {
+		return err
+	}
+	defer rows.Close()
+	return c.target.Raw(func(driver any) error {
+		_, err := driver.(*stdlib.Conn).Conn().CopyFrom(ctx, pgx.Identifier{t.name}, t.columns, pgx.CopyFromFunc(func() ([]any, error) {
+			if !rows.Next() {
+				return nil, rows.Err()
+			}
+			c.advance(1)
+			row, _, err := scanAny(rows, len(t.columns))
+			return row, err
+		}))
+		return err
+	})
+}
+
+// insertRows writes a table to SQLite.
+func (c *copier) insertRows(ctx context.Context, t table) error {
+	rows, err := c.read(ctx, t)
 	if err != nil {
 		return err
 	}
@@ -81,7 +149,7 @@ func (c *copier) copyRows(ctx context.Context, t table) error {
 	var pending []Row
 	size := 0
 	flush := func() error {
-		err := c.insert(ctx, t.name+" ("+columns+")", pending)
+		err := c.insert(ctx, t.name+" ("+t.columnList()+")", pending)
 		pending, size = pending[:0], 0
 		return err
 	}
@@ -123,15 +191,11 @@ func (c *copier) insert(ctx context.Context, into string, rows []Row) error {
 	var b Batch
 	b.Insert(into, rows)
 	for _, statement := range b.statements {
-		if c.toPostgres {
-			statement.SQL = numberArguments(statement.SQL)
-		}
 		if _, err := c.to.ExecContext(ctx, statement.SQL, statement.Args...); err != nil {
 			return err
 		}
 	}
-	c.done += int64(len(rows))
-	c.progress(c.done, c.total)
+	c.advance(int64(len(rows)))
 	return nil
 }
 
