@@ -59,6 +59,7 @@ func TestBench(t *testing.T) {
 			t.Run("size", func(t *testing.T) { bench{t, results, kind}.size() })
 			t.Run("deadlines", func(t *testing.T) { bench{t, results, kind}.deadlines() })
 			t.Run("live", func(t *testing.T) { bench{t, results, kind}.liveQueues() })
+			t.Run("wide", func(t *testing.T) { bench{t, results, kind}.wide() })
 		})
 	}
 	fmt.Println("| Measure | SQLite | PostgreSQL |\n|---|---|---|")
