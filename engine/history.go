@@ -1,7 +1,6 @@
 package engine
 
 import (
-	"context"
 	"slices"
 
 	"ketch/engine/kernel"
@@ -16,6 +15,7 @@ type EntryKind string
 const (
 	CaseLaunched    = EntryKind(kernel.CaseLaunched)      // Text is the input document
 	CaseCalledBy    = EntryKind("case.called")            // Subject is the case whose subflow this is
+	CaseCommented   = EntryKind("case.commented")         // Text is the comment
 	CaseStatus      = EntryKind(kernel.CaseStatusChanged) // Text is the new status
 	NetStuck        = EntryKind(kernel.NetStuck)          // Text says where
 	TaskPassed      = EntryKind(kernel.TaskPassed)
@@ -95,30 +95,4 @@ func (tx *Tx) writeHistory() {
 	tx.batch.Insert("history (id, at, kind, item, net, task, actor, via, subject, text, audience)", rowsOf(tx.entries, func(e Entry) store.Row {
 		return store.Row{e.ID, e.At, e.Kind, e.Item, e.Net, e.Task, e.Actor, e.Via, e.Subject, e.Text, e.Audience}
 	}))
-}
-
-// HistoryFilter selects from a case's history. Each zero field selects all.
-type HistoryFilter struct {
-	After, Before Key
-	Item          Key
-	Kinds         []EntryKind
-	NewestFirst   bool
-}
-
-// History lists up to limit entries of a case.
-func (e *Engine) History(ctx context.Context, id CaseID, filter HistoryFilter, limit int) (entries []Entry, err error) {
-	first, last := id.Keys()
-	if filter.Before != 0 {
-		last = min(last, filter.Before-1)
-	}
-	query := e.db.Read(ctx).Table("history").Where("id BETWEEN ? AND ?", max(first, filter.After+1), last).Where(&Entry{Item: filter.Item})
-	if len(filter.Kinds) > 0 {
-		query = query.Where("kind IN ?", filter.Kinds)
-	}
-	order := "id"
-	if filter.NewestFirst {
-		order = "id DESC"
-	}
-	err = query.Order(order).Limit(limit).Find(&entries).Error
-	return entries, err
 }

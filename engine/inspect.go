@@ -5,25 +5,8 @@ import (
 	"slices"
 
 	"ketch/engine/kernel"
+	"ketch/engine/model"
 )
-
-// LastWrites returns the last write of each of some variables, in each net instance, among the reach entries before one.
-func (e *Engine) LastWrites(ctx context.Context, before Key, names []string, reach int) (entries []Entry, err error) {
-	first, _ := before.Case().Keys()
-	err = e.db.Read(ctx).Raw(`SELECT * FROM history WHERE id IN (SELECT max(id) FROM history
-		WHERE id >= ? AND id < ? AND kind = ? AND subject IN ? GROUP BY item, subject)`,
-		max(first, before-Key(reach)), before, VariableWritten, names).Scan(&entries).Error
-	return entries, err
-}
-
-// Trail lists, in order, the last tasks of one net that finished in a case, up to limit.
-func (e *Engine) Trail(ctx context.Context, id CaseID, net string, limit int) (tasks []string, err error) {
-	first, last := id.Keys()
-	err = e.db.Read(ctx).Raw("SELECT task FROM history WHERE id BETWEEN ? AND ? AND net = ? AND kind || '' IN ? ORDER BY id DESC LIMIT ?",
-		first, last, net, []EntryKind{TaskPassed, ItemCompleted, ItemSkipped, ItemExpired}, limit).Scan(&tasks).Error
-	slices.Reverse(tasks)
-	return tasks, err
-}
 
 // SpecificationsOf returns the version that each of some cases runs.
 func (e *Engine) SpecificationsOf(ctx context.Context, ids []CaseID) (map[CaseID]SpecID, error) {
@@ -40,30 +23,48 @@ func (e *Engine) SpecificationsOf(ctx context.Context, ids []CaseID) (map[CaseID
 
 // OpenNets lists the root net instance and those that live runs wait for, parents first.
 func (tx *Tx) OpenNets() ([]*kernel.NetInstance, error) {
-	runs, err := tx.LiveRuns()
+	keys, err := tx.openSubnets()
 	if err != nil {
 		return nil, err
 	}
-	ids := []kernel.ID{kernel.Root}
-	for _, run := range runs {
-		if run.Subnet != 0 {
-			ids = append(ids, run.Subnet)
-		}
+	if err := preload(tx, tx.state.nets, "net_instances", keys); err != nil {
+		return nil, err
 	}
-	for chunk := range slices.Chunk(ids, 500) { // one query, and not one for each
-		keys := make([]Key, len(chunk))
-		for i, id := range chunk {
-			keys[i] = tx.state.ID.Key(id)
-		}
-		if err := load(tx.reader(), tx.state.nets, "net_instances WHERE id IN ?", keys); err != nil {
-			return nil, err
-		}
-	}
-	nets := make([]*kernel.NetInstance, len(ids))
-	for i, id := range ids {
-		if nets[i], err = tx.Net(tx.state.ID.Key(id)); err != nil {
+	nets := make([]*kernel.NetInstance, 1+len(keys))
+	for i, key := range append([]Key{tx.Root()}, keys...) {
+		if nets[i], err = tx.Net(key); err != nil {
 			return nil, err
 		}
 	}
 	return nets, nil
+}
+
+func (tx *Tx) openSubnets() (keys []Key, err error) {
+	root, err := tx.Net(tx.Root())
+	if err != nil {
+		return nil, err
+	}
+	isOpenComposite := func(task *model.Task) bool { return task.Kind == model.Composite && root.Tasks.Get(task.ID).Busy() }
+	if !slices.ContainsFunc(tx.process.Root.Tasks, isOpenComposite) {
+		return nil, nil // which spares reading thousands of instances of an atomic task
+	}
+	runs, err := tx.LiveRuns()
+	for _, run := range runs {
+		if run.Subnet != 0 {
+			keys = append(keys, tx.state.ID.Key(run.Subnet))
+		}
+	}
+	return keys, err
+}
+
+// PreloadRuns reads many runs at once, so that Run need not ask for each.
+func (tx *Tx) PreloadRuns(keys []Key) error { return preload(tx, tx.state.runs, "runs", keys) }
+
+func preload[T any](tx *Tx, known *records[T], table string, keys []Key) error {
+	for chunk := range slices.Chunk(keys, 1000) {
+		if err := load(tx.reader(), known, table+" WHERE id IN ?", chunk); err != nil {
+			return err
+		}
+	}
+	return nil
 }

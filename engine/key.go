@@ -40,6 +40,11 @@ func (id CaseID) Key(local kernel.ID) Key {
 // Keys returns the bounds of all keys in the case, for BETWEEN.
 func (id CaseID) Keys() (first, last Key) { return id.Key(1), id.Key(localMask) }
 
+// KeysSQL is Keys in SQL, for a column that holds a case's number.
+func KeysSQL(column string) (first, last string) {
+	return fmt.Sprintf("(%s << %d) + 1", column, localBits), fmt.Sprintf("(%s << %d) + %d", column, localBits, localMask)
+}
+
 // Case returns the case that the key belongs to.
 func (k Key) Case() CaseID { return CaseID(k >> localBits) }
 

@@ -1,8 +1,13 @@
 package engine
 
 import (
+	"cmp"
 	"context"
+	"fmt"
 
+	"ketch/engine/kernel"
+	"ketch/engine/model"
+	"ketch/internal/dom"
 	"ketch/internal/store"
 )
 
@@ -11,11 +16,22 @@ const launchSkew = 200
 
 // LaunchedBetween returns numbers that enclose every case launched from one
 // time until just before another, and few others. If there is none, one of them is 0.
+// An open end, 0 or store.Never, does not rest on the order of the times, which a clock that is set back upsets.
 func (e *Engine) LaunchedBetween(ctx context.Context, from, until store.Time) (first, last CaseID, err error) {
-	const within = "SELECT id FROM cases WHERE launched_at >= @from AND launched_at < @until ORDER BY launched_at"
-	err = e.db.Read(ctx).Raw(`SELECT (SELECT coalesce(min(id), 0) FROM (`+within+` LIMIT @skew) earliest),
-		(SELECT coalesce(max(id), 0) FROM (`+within+` DESC LIMIT @skew) latest)`,
-		map[string]any{"from": from, "until": until, "skew": launchSkew}).Row().Scan(&first, &last)
+	const near = "SELECT coalesce(%s(id), 0) FROM (SELECT id FROM cases WHERE launched_at >= ? AND launched_at < ? ORDER BY launched_at %s LIMIT ?) near"
+	bound := func(query string, args ...any) CaseID {
+		ids, failure := store.SelectValues[CaseID](ctx, e.db, query, args...)
+		err = cmp.Or(err, failure)
+		return cmp.Or(ids...)
+	}
+	if first = 1; from != 0 {
+		first = bound(fmt.Sprintf(near, "min", "ASC"), from, until, launchSkew)
+	}
+	if until == store.Never && first != 0 {
+		last = bound("SELECT coalesce(max(id), 0) FROM cases")
+	} else {
+		last = bound(fmt.Sprintf(near, "max", "DESC"), from, until, launchSkew)
+	}
 	return first, last, err
 }
 
@@ -27,7 +43,7 @@ func (e *Engine) CountCases(ctx context.Context, filter CaseFilter, limit int) (
 	return count, err
 }
 
-// SmallVariables returns the XML of those root variables of some cases that take up to size bytes, by case and name.
+// SmallVariables returns the XML of the root variables of some cases, by case and name. It is empty for one of more than size bytes.
 func (e *Engine) SmallVariables(ctx context.Context, ids []CaseID, size int) (map[CaseID]map[string]string, error) {
 	scopes := make([]Key, len(ids))
 	variables := make(map[CaseID]map[string]string, len(ids))
@@ -35,13 +51,31 @@ func (e *Engine) SmallVariables(ctx context.Context, ids []CaseID, size int) (ma
 		scopes[i], _ = id.Keys()
 		variables[id] = map[string]string{}
 	}
-	var rows []struct {
-		Scope     Key
-		Name, XML string
+	type variable struct {
+		scope     Key
+		name, xml string
 	}
-	err := e.db.Read(ctx).Raw("SELECT scope, name, xml FROM variables WHERE scope IN ? AND octet_length(xml) <= ?", scopes, size).Scan(&rows).Error
+	rows, err := store.Select(ctx, e.db, func(v *variable) []any { return []any{&v.scope, &v.name, &v.xml} },
+		"SELECT scope, name, CASE WHEN octet_length(xml) <= ? THEN xml ELSE '' END FROM variables WHERE scope IN ?", size, scopes)
 	for _, row := range rows {
-		variables[row.Scope.Case()][row.Name] = row.XML
+		variables[row.scope.Case()][row.name] = row.xml
 	}
 	return variables, err
+}
+
+// OutputOf is Tx.Output for a completed case's SmallVariables. It is nil if any of them is too large to be there.
+func OutputOf(process *model.Process, variables map[string]string) (*dom.Node, error) {
+	stored := kernel.Changes{
+		Case: kernel.Case{Status: kernel.CaseCompleted, LastID: kernel.Root},
+		Nets: []*kernel.NetInstance{{ID: kernel.Root, Net: process.Root.ID, Status: kernel.NetCompleted}},
+	}
+	for name, xml := range variables {
+		if xml == "" {
+			return nil, nil
+		}
+		stored.Variables = append(stored.Variables, kernel.Variable{Scope: kernel.Root, Name: name, XML: xml})
+	}
+	var memory kernel.Memory
+	memory.Apply(stored)
+	return kernel.NewStep(process, memory.Case, &memory, kernel.Env{}).Output()
 }

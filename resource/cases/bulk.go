@@ -129,6 +129,9 @@ func (f *finder) targets(ctx context.Context, o Order, step int) (targets []targ
 	return targets, nil
 }
 
+// casesPerQuery is well within SQLite's limits on the parts of a query.
+const casesPerQuery = 100
+
 func (s *Service) itemsToMove(ctx context.Context, o Order, ids []engine.CaseID) (map[engine.CaseID][]engine.Key, error) {
 	items := map[engine.CaseID][]engine.Key{}
 	for chunk := range slices.Chunk(ids, casesPerQuery) {

@@ -41,6 +41,7 @@ type Service struct {
 
 	verified *memo.Cache[int64, []model.Message] // by upload
 	forms    *memo.Cache[*model.Variable, *forms.Form]
+	outcomes *memo.Cache[*model.Process, *forms.Form]
 }
 
 // New returns a service that keeps the search index up with the engine's commands.
@@ -49,6 +50,7 @@ func New(config Config) *Service {
 	s := &Service{
 		db: config.DB, clock: config.Clock, outbox: config.Outbox, engine: config.Engine, work: config.Work, org: config.Org,
 		verified: memo.New[int64, []model.Message](cachedUploads), forms: memo.New[*model.Variable, *forms.Form](cachedForms),
+		outcomes: memo.New[*model.Process, *forms.Form](cachedUploads),
 	}
 	s.engine.Observe(index)
 	s.outbox.Register(bulkKind, outbox.Handler{Handle: s.advanceBulk, Attempts: 5, Timeout: 10 * time.Minute})
@@ -68,6 +70,14 @@ const (
 	Everything
 )
 
+// launcherSight allows for a subflow, whose input is its caller's data and nothing that the launcher sent.
+func launcherSight(called bool) Sight {
+	if called {
+		return Progress
+	}
+	return Request
+}
+
 // open returns a case with what the actor may see of it. To anyone else it does not exist.
 func (s *Service) open(ctx context.Context, by org.Actor, id engine.CaseID) (engine.Case, Sight, error) {
 	if err := by.RequireSignedIn(); err != nil {
@@ -81,12 +91,8 @@ func (s *Service) open(ctx context.Context, by org.Actor, id engine.CaseID) (eng
 	case by.Can(org.ManageCases):
 		return c, Everything, nil
 	case c.LaunchedBy == string(by.ID):
-		// The input of a subflow is its caller's data, and nothing that the launcher sent.
 		called, err := s.engine.History(ctx, id, engine.HistoryFilter{Kinds: []engine.EntryKind{engine.CaseCalledBy}}, 1)
-		if err != nil || len(called) > 0 {
-			return c, Progress, err
-		}
-		return c, Request, nil
+		return c, launcherSight(len(called) > 0), err
 	default:
 		if took, err := s.work.TookPart(ctx, by.ID, id); took || err != nil {
 			return c, Progress, err

@@ -13,7 +13,7 @@ import (
 )
 
 // CaseCommented is the entry whose Text is a comment.
-const CaseCommented engine.EntryKind = "case.commented"
+const CaseCommented = engine.CaseCommented
 
 const (
 	// LongestComment is in characters.

@@ -6,6 +6,7 @@ import (
 	"ketch/engine"
 	"ketch/engine/kernel"
 	"ketch/engine/model"
+	"ketch/forms"
 	"ketch/internal/dom"
 	"ketch/resource/org"
 	"ketch/resource/taskform"
@@ -34,6 +35,9 @@ func (s *Service) Get(ctx context.Context, by org.Actor, id engine.CaseID) (*Det
 	}
 	d := &Detail{Sight: sight, Remote: s.engine.IsMirror()}
 	if err := s.engine.Command(ctx, id, engine.Actor{}, d.read); err != nil {
+		return nil, err
+	}
+	if d.Outcome, err = s.outcome(d.Model, d.Case, d.Outcome, sight); err != nil {
 		return nil, err
 	}
 	if d.Summary, err = s.summarise(ctx, by, d.Case); err != nil || sight < Request {
@@ -66,7 +70,7 @@ func (d *Detail) read(tx *engine.Tx) (err error) {
 		return err
 	}
 	if err == nil && d.Sight >= Request && d.Status == kernel.CaseCompleted {
-		d.Outcome, err = d.outcome(tx)
+		d.Outcome, err = tx.Output()
 	}
 	if err == nil && d.Sight == Everything {
 		d.Data, err = tx.Data(tx.Root())
@@ -75,14 +79,17 @@ func (d *Detail) read(tx *engine.Tx) (err error) {
 }
 
 // outcome leaves out, for a requester, the outputs that the process hides.
-func (d *Detail) outcome(tx *engine.Tx) (*dom.Node, error) {
-	output, err := tx.Output()
-	if err != nil || d.Sight == Everything || len(d.Model.Root.Outputs) == 0 {
-		return output, err
+func (s *Service) outcome(process *model.Process, c engine.Case, output *dom.Node, sight Sight) (*dom.Node, error) {
+	if output == nil || sight == Everything || len(process.Root.Outputs) == 0 {
+		return output, nil
 	}
-	form, err := taskform.Compile(d.Model, &model.Task{Work: &model.Work{Signature: model.Signature{Outputs: d.Model.Root.Outputs}}})
+	form, err := s.outcomes.Load(process, func() (*forms.Form, error) { return outcomeForm(process) })
 	if err != nil {
 		return nil, err
 	}
-	return form.Redact(output, output, d.EndedAt.Time()), nil
+	return form.Redact(output, output, c.EndedAt.Time()), nil
+}
+
+func outcomeForm(process *model.Process) (*forms.Form, error) {
+	return taskform.Compile(process, &model.Task{Work: &model.Work{Signature: model.Signature{Outputs: process.Root.Outputs}}})
 }

@@ -2,8 +2,10 @@ package cases
 
 import (
 	"bufio"
+	"cmp"
 	"context"
 	"io"
+	"iter"
 
 	"ketch/engine"
 	"ketch/engine/model"
@@ -58,9 +60,9 @@ func (s *Service) Export(ctx context.Context, by org.Actor, q Query, format Form
 	}
 	for log.begin(); !f.done(); {
 		found, err := f.next(ctx, exportStep)
-		for _, c := range found {
+		for lot := range lotsOf(found) {
 			if err == nil {
-				err = s.exportCase(ctx, c, log)
+				err = s.exportLot(ctx, lot, log)
 			}
 		}
 		if err == nil {
@@ -74,26 +76,66 @@ func (s *Service) Export(ctx context.Context, by org.Actor, q Query, format Form
 	return out.Flush()
 }
 
-func (s *Service) exportCase(ctx context.Context, c engine.Case, log logWriter) error {
+// lotsOf groups neighbours that have up to exportStep entries between them. A longer case is alone.
+func lotsOf(found []engine.Case) iter.Seq[[]engine.Case] {
+	return func(yield func([]engine.Case) bool) {
+		for len(found) > 0 {
+			size, entries := 1, found[0].LastEntry
+			for ; size < len(found) && entries+found[size].LastEntry <= exportStep; size++ {
+				entries += found[size].LastEntry
+			}
+			if !yield(found[:size]) {
+				return
+			}
+			found = found[size:]
+		}
+	}
+}
+
+func (s *Service) exportLot(ctx context.Context, lot []engine.Case, log logWriter) error {
+	if len(lot) == 1 {
+		return s.exportCase(ctx, lot[0], log, s.inSteps(ctx, lot[0].ID))
+	}
+	histories, err := s.engine.Histories(ctx, idsOf(lot))
+	for _, c := range lot {
+		if err == nil {
+			err = s.exportCase(ctx, c, log, func(yield func([]engine.Entry, error) bool) { yield(histories[c.ID], ctx.Err()) })
+		}
+	}
+	return err
+}
+
+// inSteps reads a case's history a few hundred entries at a time.
+func (s *Service) inSteps(ctx context.Context, id engine.CaseID) iter.Seq2[[]engine.Entry, error] {
+	return func(yield func([]engine.Entry, error) bool) {
+		for filter := (engine.HistoryFilter{}); ; {
+			entries, err := s.engine.History(ctx, id, filter, exportStep)
+			if !yield(entries, cmp.Or(err, ctx.Err())) || len(entries) < exportStep {
+				return
+			}
+			filter.After = entries[exportStep-1].ID
+		}
+	}
+}
+
+func (s *Service) exportCase(ctx context.Context, c engine.Case, log logWriter, history iter.Seq2[[]engine.Entry, error]) error {
 	process, err := s.engine.Process(ctx, c.SpecificationID)
 	if err != nil {
 		return err
 	}
 	log.beginCase(c, process)
 	defer log.endCase()
-	for filter := (engine.HistoryFilter{}); ctx.Err() == nil; {
-		entries, err := s.engine.History(ctx, c.ID, filter, exportStep)
+	for entries, err := range history {
 		if err != nil {
 			return err
 		}
 		events, err := s.name(ctx, c, entries)
+		if err != nil {
+			return err
+		}
 		for _, event := range events {
 			log.event(event)
 		}
-		if err != nil || len(entries) < exportStep {
-			return err
-		}
-		filter.After = entries[exportStep-1].ID
 	}
-	return ctx.Err()
+	return nil
 }

@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"encoding/csv"
 	"regexp"
+	"strings"
 
 	"ketch/engine"
 	"ketch/engine/model"
@@ -45,13 +46,21 @@ func (w *csvWriter) event(e Event) {
 func (*csvWriter) endCase() {}
 func (w *csvWriter) end()   { w.rows.Flush() }
 
-// formulaStart also finds one after a semicolon or a tab, at which some spreadsheets split a row.
-var formulaStart = regexp.MustCompile(`(^|[;\t])(\s*[=+\-@])`)
-
 // row puts an apostrophe before each cell that a spreadsheet would take for a formula.
 func (w *csvWriter) row(cells ...string) {
 	for i, cell := range cells {
-		cells[i] = formulaStart.ReplaceAllString(cell, "$1'$2")
+		cells[i] = withoutFormulas(cell)
 	}
 	_ = w.rows.Write(cells)
+}
+
+// formulaStart also finds one after a semicolon or a tab, at which some spreadsheets split a row.
+var formulaStart = regexp.MustCompile(`(^|[;\t])(\s*[=+\-@])`)
+
+// withoutFormulas spares most cells the expression, which costs more than all the rest of an export.
+func withoutFormulas(cell string) string {
+	if cell == "" || cell[0] > ' ' && !strings.Contains("=+-@", cell[:1]) && !strings.ContainsAny(cell, ";\t") {
+		return cell
+	}
+	return formulaStart.ReplaceAllString(cell, "$1'$2")
 }

@@ -10,6 +10,8 @@ import (
 const (
 	// nearRows is how many rows are read one by one before the index is asked.
 	nearRows = 1000
+	// fartherRows is how many more are read, if the near ones promise that those will fill the page.
+	fartherRows = 20_000
 	// rareRows is how few rows a word must be in for them to be read one by one too.
 	rareRows = 500
 )
@@ -20,21 +22,32 @@ const (
 // Both indexes take time for each row that has a word, so they are slowest for
 // common words. Those fill a page from the nearest rows, without the index.
 func (s *Service) withWords(ctx context.Context, terms []string, below engine.Key, limit int) ([]engine.Key, error) {
-	var floor engine.Key
-	err := s.db.Read(ctx).Raw("SELECT id FROM case_words WHERE id < ? ORDER BY id DESC LIMIT 1 OFFSET ?", below, max(nearRows, 2*limit)).Scan(&floor).Error
-	if err != nil {
-		return nil, err
+	rows := max(nearRows, 2*limit)
+	keys, below, err := s.readNewest(ctx, terms, below, rows, limit)
+	// SQLite's index can stop at the end of a page, but PostgreSQL's gives every match.
+	if missing := limit - len(keys); err == nil && s.db.IsPostgres() && below != 0 && missing > 0 && missing*rows <= len(keys)*fartherRows {
+		var more []engine.Key
+		more, below, err = s.readNewest(ctx, terms, below, 2*missing*rows/len(keys), missing)
+		keys = append(keys, more...)
 	}
-	near, err := s.readForWords(ctx, terms, limit, "id >= ? AND id < ?", floor, below)
-	if err != nil || len(near) == limit || floor == 0 {
-		return near, err
+	if err != nil || len(keys) == limit || below == 0 {
+		return keys, err
 	}
 	lookUp := s.lookUpInSQLite
 	if s.db.IsPostgres() {
 		lookUp = s.lookUpInPostgres
 	}
-	far, err := lookUp(ctx, terms, floor, limit-len(near))
-	return append(near, far...), err
+	far, err := lookUp(ctx, terms, below, limit-len(keys))
+	return append(keys, far...), err
+}
+
+// readNewest tests a number of rows below a key. It also returns the key below which the rest are; 0 if there are none.
+func (s *Service) readNewest(ctx context.Context, terms []string, below engine.Key, rows, limit int) (keys []engine.Key, rest engine.Key, err error) {
+	err = s.db.Read(ctx).Raw("SELECT id FROM case_words WHERE id < ? ORDER BY id DESC LIMIT 1 OFFSET ?", below, rows).Scan(&rest).Error
+	if err == nil {
+		keys, err = s.readForWords(ctx, terms, limit, "id >= ? AND id < ?", rest, below)
+	}
+	return keys, rest, err
 }
 
 // readForWords tests some rows for the terms, which hold none of LIKE's special characters.
@@ -58,9 +71,9 @@ func (s *Service) lookUpInPostgres(ctx context.Context, terms []string, below en
 // lookUpInSQLite starts from a rare term if there is one, because the index would pass over every row of the others.
 func (s *Service) lookUpInSQLite(ctx context.Context, terms []string, below engine.Key, limit int) (keys []engine.Key, err error) {
 	const newest = "SELECT docid FROM case_words_index WHERE words MATCH ? AND docid <= ? ORDER BY docid DESC LIMIT ?"
-	for _, term := range terms {
+	for i := 0; i < len(terms) && len(terms) > 1; i++ {
 		var rows []engine.Key
-		if err := s.db.Read(ctx).Raw(newest, term, below-1, rareRows).Scan(&rows).Error; err != nil {
+		if err := s.db.Read(ctx).Raw(newest, terms[i], below-1, rareRows).Scan(&rows).Error; err != nil {
 			return nil, err
 		}
 		if len(rows) < rareRows {

@@ -36,39 +36,6 @@ type Page struct {
 	Before engine.CaseID
 }
 
-// List returns cases to those who manage them.
-func (s *Service) List(ctx context.Context, by org.Actor, filter engine.CaseFilter, limit int) (Page, error) {
-	if err := resource.RequireCaseManager(by, "list cases"); err != nil {
-		return Page{}, err
-	}
-	return s.list(ctx, by, filter, limit)
-}
-
-// Requests returns the cases that the actor launched.
-func (s *Service) Requests(ctx context.Context, by org.Actor, filter engine.CaseFilter, limit int) (Page, error) {
-	filter.LaunchedBy = string(by.ID)
-	return s.list(ctx, by, filter, limit)
-}
-
-func (s *Service) list(ctx context.Context, by org.Actor, filter engine.CaseFilter, limit int) (page Page, err error) {
-	limit = pageSize(limit)
-	found, err := s.engine.Cases(ctx, filter, limit+1)
-	if err != nil {
-		return page, err
-	}
-	if len(found) > limit {
-		found, page.Before = found[:limit], found[limit-1].ID
-	}
-	for _, c := range found {
-		summary, err := s.summarise(ctx, by, c)
-		if err != nil {
-			return page, err
-		}
-		page.Cases = append(page.Cases, summary)
-	}
-	return page, nil
-}
-
 func (s *Service) summarise(ctx context.Context, by org.Actor, c engine.Case) (Summary, error) {
 	process, err := s.engine.Process(ctx, c.SpecificationID)
 	if err != nil {

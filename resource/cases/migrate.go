@@ -1,8 +1,11 @@
 package cases
 
 import (
+	"cmp"
 	"context"
 	"errors"
+
+	"golang.org/x/sync/errgroup"
 
 	"ketch/engine"
 	"ketch/engine/model"
@@ -69,20 +72,33 @@ func (s *Service) Migrate(ctx context.Context, by org.Actor, m Migration, before
 	if err != nil {
 		return result, err
 	}
-	for _, c := range batch {
-		switch err := s.migrate(ctx, by, m, c.ID, dryRun); {
+	outcomes := make([]error, len(batch))
+	var workers errgroup.Group
+	workers.SetLimit(bulkWorkers)
+	for i, c := range batch {
+		workers.Go(func() error {
+			if outcomes[i] = ctx.Err(); outcomes[i] == nil {
+				outcomes[i] = s.migrate(ctx, by, m, c.ID, dryRun)
+			}
+			return nil
+		})
+	}
+	_ = workers.Wait() // they report in outcomes
+	var failure error
+	for i, c := range batch {
+		switch err := outcomes[i]; {
 		case err == nil || errors.Is(err, errDryRun):
 			result.Moved++
 		case fault.IsRefusal(err):
 			result.Refused = append(result.Refused, Refusal{c.ID, err.Error()})
 		default:
-			return result, err
+			failure = cmp.Or(failure, err)
 		}
 	}
 	if len(batch) == MigrationBatch {
 		result.Before = batch[MigrationBatch-1].ID
 	}
-	return result, nil
+	return result, failure
 }
 
 func (s *Service) migrate(ctx context.Context, by org.Actor, m Migration, id engine.CaseID, dryRun bool) error {

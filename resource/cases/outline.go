@@ -1,9 +1,10 @@
 package cases
 
 import (
+	"cmp"
 	"context"
+	"fmt"
 	"slices"
-	"strings"
 
 	"ketch/engine"
 	"ketch/internal/store"
@@ -11,11 +12,8 @@ import (
 	"ketch/resource/org"
 )
 
-// OutlinedItems is how many of its items a case has in the result of a search. Each has only its task, status and holder.
+// OutlinedItems is how many of its items a case has in a list. Each has only its task, its status and who has it or is offered it.
 const OutlinedItems = 3
-
-// casesPerQuery is well within SQLite's limits on the parts of a query.
-const casesPerQuery = 100
 
 // outline summarises a page of cases with one query, however many items they have.
 func (s *Service) outline(ctx context.Context, found []engine.Case) ([]Summary, error) {
@@ -50,22 +48,17 @@ func (s *Service) outline(ctx context.Context, found []engine.Case) ([]Summary, 
 }
 
 func (s *Service) firstItems(ctx context.Context, found []engine.Case) (map[engine.CaseID][]*resource.Item, error) {
-	const ofOneCase = "SELECT * FROM (SELECT id, net, task, status, holder FROM work_items WHERE id BETWEEN ? AND ? ORDER BY id LIMIT ?) part"
+	first, last := engine.KeysSQL("c.id")
+	rows, err := store.Select(ctx, s.db, func(i *resource.Item) []any {
+		return []any{&i.ID, &i.Net, &i.Task, &i.Status, &i.Holder, &i.Audience, &i.Named}
+	},
+		fmt.Sprintf(`SELECT w.id, net, task, w.status, holder, audience, named FROM cases c CROSS JOIN work_items w WHERE c.id IN ? AND w.id BETWEEN %s
+			AND coalesce((SELECT id FROM work_items WHERE id BETWEEN %[1]s AND %s ORDER BY id LIMIT 1 OFFSET %d), %[2]s)`, first, last, OutlinedItems-1),
+		idsOf(slices.DeleteFunc(slices.Clone(found), func(c engine.Case) bool { return c.Status.Ended() })))
+	slices.SortFunc(rows, func(a, b *resource.Item) int { return cmp.Compare(a.ID, b.ID) })
 	items := map[engine.CaseID][]*resource.Item{}
-	for chunk := range slices.Chunk(slices.DeleteFunc(slices.Clone(found), func(c engine.Case) bool { return c.Status.Ended() }), casesPerQuery) {
-		var args []any
-		for _, c := range chunk {
-			first, last := c.ID.Keys()
-			args = append(args, first, last, OutlinedItems)
-		}
-		query := strings.Join(slices.Repeat([]string{ofOneCase}, len(chunk)), " UNION ALL ")
-		rows, err := store.Select(ctx, s.db, func(i *resource.Item) []any { return []any{&i.ID, &i.Net, &i.Task, &i.Status, &i.Holder} }, query, args...)
-		if err != nil {
-			return nil, err
-		}
-		for _, item := range rows {
-			items[item.ID.Case()] = append(items[item.ID.Case()], item)
-		}
+	for _, item := range rows {
+		items[item.ID.Case()] = append(items[item.ID.Case()], item)
 	}
-	return items, nil
+	return items, err
 }

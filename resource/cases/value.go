@@ -25,19 +25,26 @@ const LabelSeparator = " › "
 
 // valuesOf lists the values of a variable that are not empty, in order. Those within it are labelled without its own name.
 func valuesOf(variable *dom.Node) (values []Value) {
+	readable := map[string]string{} // by name, as a list repeats its few names thousands of times
+	labelOf := func(node *dom.Node) string {
+		if readable[node.Name.Local] == "" {
+			readable[node.Name.Local] = forms.Readable(node.Name.Local)
+		}
+		return readable[node.Name.Local]
+	}
 	var collect func(node *dom.Node, label, within string)
 	collect = func(node *dom.Node, label, within string) {
-		if text := node.TrimmedText(); node.FirstElement() == nil && text != "" {
-			values = append(values, Value{label, text})
+		if node.FirstElement() == nil && node.TrimmedText() != "" {
+			values = append(values, Value{label, node.TrimmedText()})
 		}
 		for _, attribute := range node.Attrs {
 			if attribute.Name.Space == "" && attribute.Value != "" {
-				values = append(values, Value{within + forms.Readable(attribute.Name.Local), attribute.Value})
+				values = append(values, Value{within + labelOf(attribute), attribute.Value})
 			}
 		}
 		seen := map[string]int{}
 		for child := range node.Elements() {
-			label := within + forms.Readable(child.Name.Local)
+			label := within + labelOf(child)
 			if seen[label]++; seen[label] > 1 {
 				label += " " + strconv.Itoa(seen[label])
 			}
@@ -45,7 +52,7 @@ func valuesOf(variable *dom.Node) (values []Value) {
 		}
 	}
 	if variable != nil {
-		collect(variable, forms.Readable(variable.Name.Local), "")
+		collect(variable, labelOf(variable), "")
 	}
 	return values
 }

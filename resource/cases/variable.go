@@ -171,7 +171,7 @@ func (d *Detail) Sheets() (input, outcome *forms.Sheet, err error) {
 	if d.Outcome.FirstElement() == nil || len(d.Model.Root.Outputs) == 0 {
 		return input, nil, nil
 	}
-	form, err := taskform.Compile(d.Model, &model.Task{Work: &model.Work{Signature: model.Signature{Outputs: d.Model.Root.Outputs}}})
+	form, err := outcomeForm(d.Model)
 	if err == nil {
 		outcome, err = form.Open(forms.Source{Input: d.Outcome, Now: d.EndedAt.Time()})
 	}

@@ -3,6 +3,7 @@ package cases
 import (
 	"cmp"
 	"context"
+	"slices"
 
 	"ketch/engine"
 	"ketch/engine/kernel"
@@ -31,6 +32,9 @@ func (s *Service) Walk(ctx context.Context, by org.Actor, id engine.CaseID) (rep
 		if len(entries) > longestWalk {
 			return fault.Limit("case %d has more than %d steps, which is too many for a walk", id, longestWalk)
 		}
+		if err == nil {
+			err = tx.PreloadRuns(itemsOf(entries))
+		}
 		w = &walker{tx: tx, process: tx.Process(), executing: map[kernel.ID]*kernel.Run{}}
 		for _, entry := range entries {
 			if err == nil && w.cut == "" {
@@ -45,6 +49,15 @@ func (s *Service) Walk(ctx context.Context, by org.Actor, id engine.CaseID) (rep
 	walk := replay.Record(w.process, w.actions)
 	walk.Cut = cmp.Or(walk.Cut, w.cut)
 	return walk, nil
+}
+
+func itemsOf(entries []engine.Entry) []engine.Key {
+	items := make([]engine.Key, len(entries))
+	for i, entry := range entries {
+		items[i] = entry.Item
+	}
+	slices.Sort(items)
+	return slices.Compact(items)
 }
 
 // walker tells the commands in a history from what merely followed them.

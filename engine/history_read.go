@@ -1,0 +1,102 @@
+package engine
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"ketch/internal/store"
+)
+
+// rareKinds are those that the index history_rare holds, so that they are found without reading the rest of a case.
+var rareKinds = []EntryKind{CaseCalledBy, CaseCommented}
+
+// HistoryFilter selects from a case's history. Each zero field selects all.
+type HistoryFilter struct {
+	After, Before Key
+	Item          Key
+	Kinds         []EntryKind
+	NewestFirst   bool
+}
+
+// History lists up to limit entries of a case.
+func (e *Engine) History(ctx context.Context, id CaseID, filter HistoryFilter, limit int) ([]Entry, error) {
+	first, last := id.Keys()
+	if filter.Before != 0 {
+		last = min(last, filter.Before-1)
+	}
+	query, args := "history h WHERE id BETWEEN ? AND ?", []any{max(first, filter.After+1), last}
+	if filter.Item != 0 {
+		query, args = query+" AND item = ?", append(args, filter.Item)
+	}
+	if len(filter.Kinds) == 1 && slices.Contains(rareKinds, filter.Kinds[0]) {
+		query += fmt.Sprintf(" AND kind = '%s'", filter.Kinds[0]) // spelt out, so that the planner can tell that the index holds it
+	} else if len(filter.Kinds) > 0 {
+		query, args = query+" AND kind || '' IN ?", append(args, filter.Kinds) // the concatenation keeps it on the case's range
+	}
+	if query += " ORDER BY id"; filter.NewestFirst {
+		query += " DESC"
+	}
+	return e.selectEntries(ctx, query+" LIMIT ?", append(args, limit)...)
+}
+
+// Histories returns the whole history of each of some cases, which had better be short.
+func (e *Engine) Histories(ctx context.Context, ids []CaseID) (map[CaseID][]Entry, error) {
+	first, last := KeysSQL("c.id")
+	entries, err := e.selectEntries(ctx, "cases c CROSS JOIN history h WHERE c.id IN ? AND h.id BETWEEN "+first+" AND "+last, ids)
+	slices.SortFunc(entries, func(a, b Entry) int { return int(a.ID - b.ID) })
+	byCase := make(map[CaseID][]Entry, len(ids))
+	for _, entry := range entries {
+		byCase[entry.ID.Case()] = append(byCase[entry.ID.Case()], entry)
+	}
+	return byCase, err
+}
+
+// Origin is how a case began.
+type Origin struct {
+	Case   CaseID
+	Input  string // the document; empty if there is none
+	Called bool   // it is the subflow of another case
+}
+
+// Origins returns how each of some cases began. It leaves out an input of more than size bytes.
+func (e *Engine) Origins(ctx context.Context, ids []CaseID, size int) (map[CaseID]Origin, error) {
+	first, last := KeysSQL("c.id")
+	rows, err := store.Select(ctx, e.db, func(o *Origin) []any { return []any{&o.Case, &o.Input, &o.Called} }, fmt.Sprintf(`SELECT id,
+		coalesce((SELECT CASE WHEN octet_length(text) <= ? THEN text END FROM history WHERE id BETWEEN %s AND %s AND kind || '' = '%s' ORDER BY id LIMIT 1), ''),
+		EXISTS (SELECT 1 FROM history WHERE id BETWEEN %[1]s AND %[2]s AND kind = '%[4]s') FROM cases c WHERE id IN ?`, first, last, CaseLaunched, CaseCalledBy), size, ids)
+	origins := make(map[CaseID]Origin, len(rows))
+	for _, origin := range rows {
+		origins[origin.Case] = *origin
+	}
+	return origins, err
+}
+
+// LastWrites returns the last write of each of some variables, in each net instance, among the reach entries before one.
+func (e *Engine) LastWrites(ctx context.Context, before Key, names []string, reach int) ([]Entry, error) {
+	first, _ := before.Case().Keys()
+	return e.selectEntries(ctx, `history h WHERE id IN (SELECT max(id) FROM history
+		WHERE id >= ? AND id < ? AND kind || '' = ? AND subject IN ? GROUP BY item, subject)`,
+		max(first, before-Key(reach)), before, VariableWritten, names)
+}
+
+// Trail lists, in order, the last tasks of one net that finished in a case, up to limit.
+func (e *Engine) Trail(ctx context.Context, id CaseID, net string, limit int) ([]string, error) {
+	first, last := id.Keys()
+	tasks, err := store.SelectValues[string](ctx, e.db, "SELECT task FROM history WHERE id BETWEEN ? AND ? AND net = ? AND kind || '' IN ? ORDER BY id DESC LIMIT ?",
+		first, last, net, []EntryKind{TaskPassed, ItemCompleted, ItemSkipped, ItemExpired}, limit)
+	slices.Reverse(tasks)
+	return tasks, err
+}
+
+// selectEntries runs a query in which the history is called h.
+func (e *Engine) selectEntries(ctx context.Context, from string, args ...any) ([]Entry, error) {
+	rows, err := store.Select(ctx, e.db, func(e *Entry) []any {
+		return []any{&e.ID, &e.At, &e.Kind, &e.Item, &e.Net, &e.Task, &e.Actor, &e.Via, &e.Subject, &e.Text, &e.Audience}
+	}, "SELECT h.id, at, kind, item, net, task, actor, via, subject, text, audience FROM "+from, args...)
+	entries := make([]Entry, len(rows))
+	for i, row := range rows {
+		entries[i] = *row
+	}
+	return entries, err
+}
