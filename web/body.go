@@ -75,11 +75,11 @@ func (c *request) readParts() error {
 		if isFile && (!c.signedIn() || part.FileName() == "") {
 			continue // no file was chosen, or a stranger's, which is not worth memory
 		}
-		room := maxText - text
+		source := io.LimitReader(part, int64(maxText-text)+1)
 		if isFile {
-			room = maxUpload
+			source = part // the route's own limit bounds it
 		}
-		content, err := io.ReadAll(io.LimitReader(part, int64(room)+1))
+		content, err := io.ReadAll(source)
 		if err != nil {
 			return err
 		}

@@ -162,6 +162,11 @@ func TestImportAndExportPages(t *testing.T) {
 	other.Get("/admin/org").Row("Zoë").Has("Legal")
 }
 
+func TestABackupMayBeLargerThanOtherUploads(t *testing.T) {
+	file := "<orgdata>" + strings.Repeat(" ", 33<<20) + "<roles><role><name>Last</name></role></roles></orgdata>"
+	newOrgSite(t).admin.Get("/admin/org/files").Submit("Import", nil, webtest.File{Field: "backup", Name: "large.ybkp", Content: []byte(file)}).OK().Has("1 of 1 role added")
+}
+
 func TestCalendarPage(t *testing.T) {
 	site := newOrgSite(t)
 	page := site.admin.Get("/admin/org/resources/NH-1").Follow("Calendar")
