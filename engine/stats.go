@@ -4,10 +4,12 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"slices"
 	"time"
 
 	"ketch/engine/kernel"
 	"ketch/engine/model"
+	"ketch/internal/memo"
 	"ketch/internal/store"
 )
 
@@ -23,18 +25,47 @@ type Milestone struct {
 	Waited, Worked time.Duration
 }
 
+// milestonesAfter spells the kinds out, so that the planner can tell that the partial index holds them.
+const milestonesAfter = "kind IN ('case.launched', 'case.status', 'item.completed') AND (at, id) > (?, ?) AND at < ? ORDER BY at, id LIMIT ?"
+
 // Milestones lists up to limit milestones of all cases in order of time, from the one after a given one until just before a time.
 func (e *Engine) Milestones(ctx context.Context, after Milestone, until store.Time, limit int) ([]Milestone, error) {
+	return e.selectMilestones(ctx, milestonesAfter, after.At, after.ID, until, limit)
+}
+
+// LatestMilestones is Milestones until now, for a caller that asks again and again.
+// It reads only the index, and those that are not yet known, which it adds.
+func (e *Engine) LatestMilestones(ctx context.Context, after Milestone, limit int, known *memo.Cache[Key, Milestone]) ([]Milestone, error) {
+	keys, err := store.SelectValues[Key](ctx, e.db, "SELECT id FROM history WHERE "+milestonesAfter, after.At, after.ID, store.Never, limit)
+	milestones, unknown := make([]Milestone, 0, len(keys)), []Key(nil)
+	for _, key := range keys {
+		if milestone, found := known.Get(key); found {
+			milestones = append(milestones, milestone)
+		} else {
+			unknown = append(unknown, key)
+		}
+	}
+	if unknown == nil {
+		return milestones, err
+	}
+	fresh, err := e.selectMilestones(ctx, "id IN ?", unknown)
+	for _, milestone := range fresh {
+		known.Put(milestone.ID, milestone)
+	}
+	milestones = append(milestones, fresh...)
+	slices.SortFunc(milestones, func(a, b Milestone) int { return cmp.Or(cmp.Compare(a.At, b.At), cmp.Compare(a.ID, b.ID)) })
+	return milestones, err
+}
+
+func (e *Engine) selectMilestones(ctx context.Context, where string, args ...any) ([]Milestone, error) {
 	type row struct {
 		Milestone
 		run string
 	}
-	// The kinds are spelt out, so that the planner can tell that the partial index holds them.
 	rows, err := store.Select(ctx, e.db, func(r *row) []any { return []any{&r.ID, &r.At, &r.Kind, &r.Status, &r.SpecificationID, &r.run} },
 		fmt.Sprintf(`SELECT id, at, kind, CASE kind WHEN 'case.status' THEN text ELSE '' END,
 		coalesce((SELECT specification_id FROM cases WHERE cases.id = h.id >> %d), 0), coalesce((SELECT state FROM runs WHERE runs.id = h.item), '{}')
-		FROM history h WHERE kind IN ('case.launched', 'case.status', 'item.completed') AND (at, id) > (?, ?) AND at < ? ORDER BY at, id LIMIT ?`, localBits),
-		after.At, after.ID, until, limit)
+		FROM history h WHERE %s`, localBits, where), args...)
 	if err != nil {
 		return nil, err
 	}

@@ -39,9 +39,10 @@ type Service struct {
 	work   *resource.Service
 	org    *org.Directory
 
-	verified *memo.Cache[int64, []model.Message] // by upload
-	forms    *memo.Cache[*model.Variable, *forms.Form]
-	outcomes *memo.Cache[*model.Process, *forms.Form]
+	verified  *memo.Cache[int64, []model.Message] // by upload
+	forms     *memo.Cache[*model.Variable, *forms.Form]
+	outcomes  *memo.Cache[*model.Process, *forms.Form]
+	untallied *memo.Cache[engine.Key, engine.Milestone]
 }
 
 // New returns a service that keeps the search index up with the engine's commands.
@@ -50,7 +51,7 @@ func New(config Config) *Service {
 	s := &Service{
 		db: config.DB, clock: config.Clock, outbox: config.Outbox, engine: config.Engine, work: config.Work, org: config.Org,
 		verified: memo.New[int64, []model.Message](cachedUploads), forms: memo.New[*model.Variable, *forms.Form](cachedForms),
-		outcomes: memo.New[*model.Process, *forms.Form](cachedUploads),
+		outcomes: memo.New[*model.Process, *forms.Form](cachedUploads), untallied: memo.New[engine.Key, engine.Milestone](2 * tallyStep),
 	}
 	s.engine.Observe(index)
 	s.outbox.Register(bulkKind, outbox.Handler{Handle: s.advanceBulk, Attempts: 5, Timeout: 10 * time.Minute})

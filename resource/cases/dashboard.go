@@ -82,7 +82,7 @@ func (s *Service) flow(ctx context.Context, p Period) (d *Dashboard, stale bool,
 	if err != nil {
 		return nil, false, err
 	}
-	latest, err := s.engine.Milestones(ctx, mark, store.Never, tallyStep)
+	latest, err := s.engine.LatestMilestones(ctx, mark, tallyStep, s.untallied)
 	if err != nil {
 		return nil, false, err
 	}

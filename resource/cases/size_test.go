@@ -6,6 +6,7 @@ import (
 	"strings"
 	"sync"
 	"testing"
+	"time"
 
 	"ketch/engine"
 	"ketch/internal/store"
@@ -123,6 +124,31 @@ func TestASearchWithoutDatesFindsCasesWhoseTimesAreOutOfOrder(t *testing.T) {
 		s.Must(s.DB.Exec(t.Context(), "UPDATE cases SET launched_at = launched_at - 60000 WHERE id > 300")) // the clock was set back
 		if found := s.found(cases.Query{}, 400); len(found) != 600 {
 			t.Errorf("found %d of 600 cases", len(found))
+		}
+	})
+}
+
+func TestTheDashboardReadsEachRecentMilestoneOnce(t *testing.T) {
+	onEach(t, func(t *testing.T, s *site) {
+		var read []string
+		for launched := 1; launched <= 2; launched++ {
+			s.launch(s.ann, "x")
+			for range 2 {
+				for _, statement := range s.statementsOf(func() error {
+					d, err := s.Cases.Dashboard(t.Context(), s.Admin, cases.Period{Days: 1, Zone: time.UTC})
+					if err == nil && d.Total.Launched != launched {
+						t.Errorf("it counts %d launches, want %d", d.Total.Launched, launched)
+					}
+					return err
+				}) {
+					if strings.Contains(statement.SQL, "h.item") {
+						read = append(read, fmt.Sprint(statement.Args))
+					}
+				}
+			}
+		}
+		if len(read) != 2 || read[0] == read[1] || strings.ContainsAny(read[1], ", ") {
+			t.Errorf("it read the milestones %q, want each of the two once", read)
 		}
 	})
 }
