@@ -33,16 +33,16 @@ func (s *Service) OpenCases(ctx context.Context, by org.Actor, spec engine.SpecI
 	return open, err
 }
 
-// LaunchInput returns the document that a case was launched with; "" if there was none.
-func (s *Service) LaunchInput(ctx context.Context, by org.Actor, id engine.CaseID) (string, error) {
+// Origins returns what each of some cases was launched with.
+func (s *Service) Origins(ctx context.Context, by org.Actor, cases []engine.Case) (map[engine.CaseID]engine.Origin, error) {
 	if err := resource.RequireCaseManager(by, "see a case's data"); err != nil {
-		return "", err
+		return nil, err
 	}
-	launches, err := s.engine.History(ctx, id, engine.HistoryFilter{Kinds: []engine.EntryKind{engine.CaseLaunched}}, 1)
-	if len(launches) == 0 {
-		return "", err
+	ids := make([]engine.CaseID, len(cases))
+	for i, c := range cases {
+		ids[i] = c.ID
 	}
-	return launches[0].Text, err
+	return s.engine.Origins(ctx, ids, math.MaxInt32)
 }
 
 // Cancel ends a case. One that has ended is not found, as in YAWL.

@@ -37,6 +37,8 @@ type call struct {
 	session   *account.Session // nil for a custom form
 	actor     org.Actor
 	only      engine.Key // the one item that a custom form may touch
+	wrapped   bool       // the reply is within <response>
+	spilt     bool       // the start of the reply has been sent, and the handler returns the rest
 	streaming bool       // the handler has begun to write the reply itself
 }
 

@@ -67,7 +67,7 @@ func (s *server) serve(e *endpoint) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		c, err := s.newCall(w, r, e.handles)
 		a, reply, status := e.find(c.get("action")), "", http.StatusOK
-		if err == nil {
+		if c.wrapped = a.traits&wrapped != 0; err == nil {
 			reply, err = a.run(c)
 		}
 		if errors.Is(err, errBadHandle) && e.traits&wrapped == 0 {
@@ -77,13 +77,15 @@ func (s *server) serve(e *endpoint) http.Handler {
 			abortOn(c, err)
 			return
 		}
-		if err != nil {
+		if c.spilt {
+			abortOn(c, err)
+		} else if err != nil {
 			reply = c.failure(err, a.traits&reasoned != 0)
 		}
-		if a.traits&wrapped != 0 {
-			reply = "<response>" + reply + "</response>"
+		if c.wrapped {
+			reply += "</response>"
 		}
-		answer(w, status, reply)
+		c.send(status, reply)
 	})
 }
 
@@ -108,6 +110,29 @@ func answer(w http.ResponseWriter, status int, reply string) {
 	w.Header().Set("Content-Type", contentType)
 	w.WriteHeader(status)
 	_, _ = io.WriteString(w, reply) // a client that has gone cannot be told
+}
+
+// spillSize is how much of a reply is held. Up to there a failure can still be told in YAWL's form.
+const spillSize = 256 << 10
+
+// spill sends what a long list has so far, since YAWL's protocols have no pages and a list can be as long as the backlog.
+func (c *call) spill(w *yawlxml.Writer) {
+	if part := w.Take(spillSize); part != "" {
+		c.send(http.StatusOK, part)
+		c.spilt = true
+	}
+}
+
+// send writes the next part of the reply.
+func (c *call) send(status int, part string) {
+	switch {
+	case c.spilt:
+		_, _ = io.WriteString(c.writer, part) // a client that has gone cannot be told
+	case c.wrapped:
+		answer(c.writer, status, "<response>"+part)
+	default:
+		answer(c.writer, status, part)
+	}
 }
 
 // abortOn cuts off a reply that has begun, so that it is not taken for a whole one.

@@ -87,7 +87,7 @@ func (c *call) allParticipants() (string, error) {
 		if err != nil {
 			return "", err
 		}
-		w.Markup(markup)
+		c.spill(w.Markup(markup))
 	}
 	return w.Close("participants").String(), err
 }

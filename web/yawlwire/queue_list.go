@@ -47,6 +47,7 @@ func (c *call) writeQueue(w *yawlxml.Writer, number int, owner org.ID) error {
 			if err := c.writeRecord(w, row.Item); err != nil {
 				return err
 			}
+			c.spill(w)
 		}
 		if query.After = page.Next; page.Next == "" {
 			return nil

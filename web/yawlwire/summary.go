@@ -2,8 +2,10 @@ package yawlwire
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 
+	"ketch/engine"
 	"ketch/engine/model"
 	"ketch/internal/dom"
 	"ketch/resource/service/yawlxml"
@@ -14,20 +16,32 @@ import (
 func (c *call) caseSummaries() (string, error) {
 	open, err := c.Services.OpenCases(c.ctx, c.actor, 0)
 	w := new(yawlxml.Writer).Open("caseInstances", "startuptime", yawlxml.Millis(c.startedAt))
-	for _, running := range open {
+	for some := range slices.Chunk(open, summariesAtOnce) {
+		if err := c.writeCaseSummaries(w, some); err != nil {
+			return "", err
+		}
+		c.spill(w)
+	}
+	return w.Close("caseInstances").String(), err
+}
+
+const summariesAtOnce = 50
+
+func (c *call) writeCaseSummaries(w *yawlxml.Writer, cases []engine.Case) error {
+	origins, err := c.Services.Origins(c.ctx, c.actor, cases)
+	if err != nil {
+		return err
+	}
+	for _, running := range cases {
 		spec, err := c.Services.Describe(c.ctx, running.SpecificationID)
 		if err != nil {
-			return "", err
+			return err
 		}
-		input, err := c.Services.LaunchInput(c.ctx, c.actor, running.ID)
-		if err != nil {
-			return "", err
-		}
-		w.Open("caseInstance").Leaf("caseid", running.ID.String()).Leaf("caseparams", input).
+		w.Open("caseInstance").Leaf("caseid", running.ID.String()).Leaf("caseparams", origins[running.ID].Input).
 			Leaf("specidentifier", spec.Identifier).Leaf("specversion", spec.Key.Version).Leaf("specuri", spec.Key.URI).
 			Leaf("starttime", yawlxml.Millis(running.LaunchedAt.Time())).Wrap("logdataitemlist", "").Close("caseInstance")
 	}
-	return w.Close("caseInstances").String(), err
+	return nil
 }
 
 func (c *call) itemSummaries() (string, error) {

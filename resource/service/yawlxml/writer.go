@@ -27,6 +27,15 @@ func Escape(text string) string { return textEscaper.Replace(text) }
 
 func (w *Writer) String() string { return w.out.String() }
 
+// Take empties the writer and returns what it held, if that is at least size bytes.
+func (w *Writer) Take(size int) (markup string) {
+	if w.out.Len() >= size {
+		markup = w.out.String()
+		w.out.Reset()
+	}
+	return markup
+}
+
 // Markup adds pieces that are XML already.
 func (w *Writer) Markup(pieces ...string) *Writer {
 	for _, piece := range pieces {
