@@ -73,6 +73,26 @@ func TestAProgramNeedNotSendWhatItCannotSee(t *testing.T) {
 	expect(t, must(f.Enforce(nil, data(t, "<note>x</note>"), time.Time{}))(t).Content(), "<seen>false</seen><note>x</note>")
 }
 
+func TestWhatABlankFormSendsForAProtectedFieldIsNoChange(t *testing.T) {
+	const readOnly = `<xs:annotation><xs:appinfo><readOnly>true</readOnly></xs:appinfo></xs:annotation>`
+	f := compile(t, schemaOf(`<xs:complexType name="Stamp"><xs:sequence><xs:element name="seen" type="xs:boolean"/></xs:sequence></xs:complexType>
+		<xs:complexType name="T"><xs:sequence>
+			<xs:element name="note" type="xs:string"/>
+			<xs:element name="approved" type="xs:boolean">`+readOnly+`</xs:element>
+			<xs:element name="level" type="xs:int" default="3">`+readOnly+`</xs:element>
+			<xs:element name="stamp" type="Stamp" maxOccurs="2">`+readOnly+`</xs:element>
+		</xs:sequence><xs:attribute name="paid" type="xs:boolean" use="required">`+readOnly+`</xs:attribute></xs:complexType>`), param("v", "T"))
+	sent := open(t, f, nil).post("v/note", "x").result()
+	for _, output := range []string{sent, "<v><note>x</note></v>"} {
+		expect(t, must(f.Enforce(nil, data(t, output), time.Time{}))(t).Content(), sent)
+	}
+	for _, change := range [][2]string{{"<approved>false", "<approved>true"}, {">3<", ">4<"}, {"<seen>false", "<seen>true"}, {`"false"`, `"true"`}} {
+		if _, err := f.Enforce(nil, data(t, strings.Replace(sent, change[0], change[1], 1)), time.Time{}); !errors.Is(err, fault.ErrForbidden) {
+			t.Errorf("%s gave %v", change[1], err)
+		}
+	}
+}
+
 func TestHiddenValuesInMixedContentStayHidden(t *testing.T) {
 	f := compile(t, schemaOf(`<xs:complexType name="T" mixed="true"><xs:sequence><xs:element name="h" type="xs:string">
 		<xs:annotation><xs:appinfo><hide>true</hide></xs:appinfo></xs:annotation></xs:element></xs:sequence></xs:complexType>`), param("v", "T"))

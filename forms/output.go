@@ -14,6 +14,10 @@ type writer struct {
 	excused map[*dom.Node]bool // stand-ins for what has been reported already
 }
 
+func newWriter() *writer {
+	return &writer{owners: map[*dom.Node]*Entry{}, excused: map[*dom.Node]bool{}}
+}
+
 func (w *writer) write(e *Entry, parent *dom.Node) {
 	switch {
 	case e.Kind == List:

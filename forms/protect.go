@@ -35,29 +35,32 @@ type guard struct{ scope }
 // slot is the child elements or the attribute of one name.
 type slot struct {
 	*Field
-	hidden  bool
-	certain bool // its parent always has it
-	rank    int
+	hidden bool
+	least  int // how many its parent always has
+	rank   int
 }
 
 func (g *guard) slots(fields []*Field) []slot {
 	var slots []slot
-	var collect func(f *Field, hidden, certain bool)
-	collect = func(f *Field, hidden, certain bool) {
+	var collect func(f *Field, hidden bool, least int)
+	collect = func(f *Field, hidden bool, least int) {
 		hidden = hidden || g.hides(f) || f.settings.blackout
+		if f.optional || f.Kind == Choice || f.role == anonymous && least > 1 {
+			least = 0
+		}
 		switch {
 		case f.Kind == List:
-			collect(f.row, hidden, false)
+			collect(f.row, hidden, least*f.min)
 		case f.role != anElement && f.content != nil:
 			for _, member := range f.content.fields {
-				collect(member, hidden, certain && f.Kind != Choice)
+				collect(member, hidden, least)
 			}
 		case f.role == anElement || f.role == anAttribute:
-			slots = append(slots, slot{f, hidden, certain && !f.optional, len(slots)})
+			slots = append(slots, slot{f, hidden, least, len(slots)})
 		}
 	}
 	for _, f := range fields {
-		collect(f, false, true)
+		collect(f, false, 1)
 	}
 	return slots
 }
@@ -153,11 +156,17 @@ func (g *guard) enforce(fields []*Field, original, sent *dom.Node) error {
 			continue
 		}
 		changed := !s.hidden && len(is) > 0 && !slices.EqualFunc(was, is, func(a, b *dom.Node) bool { return g.visible(s, a) == g.visible(s, b) })
-		if changed && (len(was) > 0 || g.visible(s, is[0]) != "") {
-			return fault.Forbidden("%s is read-only", s.declared.Name.Local)
+		if len(was) == 0 { // the form makes something up, which is no change of the sender's
+			blank := g.blank(s)
+			changed = changed && slices.ContainsFunc(is, func(n *dom.Node) bool {
+				return g.visible(s, n) != "" && (blank == nil || g.visible(s, n) != g.visible(s, blank))
+			})
+			if blank != nil {
+				was = slices.Repeat([]*dom.Node{blank}, s.least)
+			}
 		}
-		if len(was) == 0 && s.certain && s.Kind == Value {
-			was = []*dom.Node{s.blank()}
+		if changed {
+			return fault.Forbidden("%s is read-only", s.declared.Name.Local)
 		}
 		s.restore(sent, was, slots)
 	}
@@ -224,16 +233,14 @@ func (g *guard) visible(s slot, n *dom.Node) string {
 	return strings.Join(parts, "\x00")
 }
 
-// blank returns what a form would send for a Value that has none.
-func (s slot) blank() *dom.Node {
-	text := s.declared.Default
-	if s.value.control == Checkbox {
-		text = cmp.Or(text, "false")
+// blank returns what a form sends for a slot that has no data; nil for nothing.
+func (g *guard) blank(s slot) *dom.Node {
+	parent, sheet := dom.NewElement("parent"), &Sheet{scope: g.scope}
+	newWriter().write(sheet.load(s.Field, nil, "", &cursor{}), parent)
+	if nodes := s.in(parent); len(nodes) > 0 {
+		return nodes[0]
 	}
-	if s.role == anAttribute {
-		return newAttribute(s.declared.Name, text)
-	}
-	return (&dom.Node{Kind: dom.Element, Name: s.declared.Name}).AppendText(text)
+	return nil
 }
 
 // restore puts the input's nodes in the place of those that were sent.

@@ -36,7 +36,7 @@ func (e *InvalidError) Error() string {
 func (s *Sheet) Output() (*dom.Node, error) {
 	s.problems = nil
 	s.walk(func(e *Entry) { e.Error = "" })
-	w := writer{owners: map[*dom.Node]*Entry{}, excused: map[*dom.Node]bool{}}
+	w := newWriter()
 	root := dom.NewElement(s.form.root)
 	if input := s.source.Input; input != nil {
 		root.Namespaces = input.Namespaces

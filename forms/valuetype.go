@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"slices"
+	"strconv"
 	"strings"
 
 	"ketch/forms/typed"
@@ -83,7 +84,7 @@ func (v *valueType) chooseControl(closed, textarea bool) Control {
 		return Select
 	case v.options != nil:
 		return Search
-	case textarea, v.Is("base64Binary"):
+	case textarea, v.Is("base64Binary"), v.invitesProse():
 		return TextArea
 	case v.Is("date"):
 		return DatePicker
@@ -118,6 +119,13 @@ func optionsOf(simple *xsd.Simple) (options []Option, closed bool) {
 // keepsSpaces reports whether white space is part of a value.
 func (v *valueType) keepsSpaces() bool {
 	return v.Is("anySimpleType") || v.Is("string") && !v.Is("token")
+}
+
+// invitesProse reports whether the schema makes room for more text than a line holds.
+func (v *valueType) invitesProse() bool {
+	const longestLine = 500
+	most, _ := strconv.Atoi(v.Facet("maxLength")) // 0 without one
+	return most > longestLine && v.Builtin == "string" && v.Facets("pattern") == nil
 }
 
 func (v *valueType) acceptsEmpty() bool {

@@ -36,7 +36,9 @@ func hintFor(t *xsd.Simple) string {
 	add("minExclusive", boundWords(t, "minExclusive"))
 	add("maxExclusive", boundWords(t, "maxExclusive"))
 	add("length", "exactly %s")
-	add("minLength", "at least %s")
+	if t.Facet("minLength") != "1" { // that it is required shows already
+		add("minLength", "at least %s")
+	}
 	add("maxLength", "at most %s")
 	add("totalDigits", "at most %s")
 	add("fractionDigits", "at most %s")

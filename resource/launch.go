@@ -1,6 +1,7 @@
 package resource
 
 import (
+	"cmp"
 	"context"
 
 	"ketch/engine"
@@ -97,16 +98,5 @@ func (s *Service) confineLaunch(ctx context.Context, id engine.SpecID, process *
 	if err != nil {
 		return nil, err
 	}
-	// With no input to compare with, Enforce would take a read-only value that the form itself supplied for a change.
-	sent := dom.NewElement(process.Root.DataRoot)
-	supplied, err := form.Enforce(nil, sent, s.clock.Now())
-	if err != nil {
-		return nil, err
-	}
-	for value := range input.Elements() {
-		if value.String() != supplied.Child(value.Name.Local).String() {
-			sent.Append(value.Clone())
-		}
-	}
-	return form.Enforce(nil, sent, s.clock.Now())
+	return form.Enforce(nil, cmp.Or(input, dom.NewElement(process.Root.DataRoot)), s.clock.Now())
 }

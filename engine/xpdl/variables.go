@@ -56,16 +56,17 @@ func elementName(id string) string {
 
 // newVariable returns a variable with its type's default value. It is optional
 // in every document, since XPDL leaves alone what a client does not set.
+// A number or a moment has no empty value, so a client clears it with nil.
 func (p place) newVariable(id, typeName string, at *dom.Node) *model.Variable {
 	name := elementName(id)
 	variable := &model.Variable{Declaration: xsd.Declaration{Name: name, Type: typeName, Optional: true}, Line: at.Line}
 	switch typeName {
 	case typeInteger, typeFloat:
-		variable.Initial = dom.NewLeaf(name, "0")
+		variable.Initial, variable.Nillable = dom.NewLeaf(name, "0"), true
 	case typeBoolean:
 		variable.Initial = dom.NewLeaf(name, "false")
 	case typeDateTime, typeDate, typeTime:
-		variable.InitialFrom = currentTime
+		variable.InitialFrom, variable.Nillable = currentTime, true
 	}
 	p.types.variables = append(p.types.variables, variable)
 	return variable

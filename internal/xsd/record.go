@@ -15,6 +15,7 @@ type Declaration struct {
 	Type     string // the local name of an XSD type or one of the library; "" is anyType
 	Element  string // in place of Name and Type: a global element of the library
 	Optional bool
+	Nillable bool // not with Element
 }
 
 // Record is a sequence of variables under a root of any name. It is safe for concurrent use.
@@ -31,7 +32,7 @@ const recordRoot = "ketch.record"
 func (l *Library) Record(fields ...Declaration) *Record {
 	var key strings.Builder
 	for _, field := range fields {
-		fmt.Fprintf(&key, "%q%q%q%t", field.Name, field.Type, field.Element, field.Optional)
+		fmt.Fprintf(&key, "%q%q%q%t%t", field.Name, field.Type, field.Element, field.Optional, field.Nillable)
 	}
 	r := &Record{library: l, fields: slices.Clone(fields)}
 	r.compiled = sync.OnceValues(func() (*Schema, error) { return compile(r.schema(recordRoot)) })
@@ -84,6 +85,9 @@ func (l *Library) declare(field Declaration) *dom.Node {
 	}
 	if field.Optional {
 		element.SetAttr("minOccurs", "0")
+	}
+	if field.Nillable {
+		element.SetAttr("nillable", "true")
 	}
 	return element
 }

@@ -30,7 +30,7 @@ func (l *Library) Element(variable Declaration) (*Element, error) {
 	l.resolver.Lock()
 	defer l.resolver.Unlock()
 	defer l.resolver.finish()
-	element := &Element{Name: dom.Name{Local: variable.Name}}
+	element := &Element{Name: dom.Name{Local: variable.Name}, Nillable: variable.Nillable}
 	switch {
 	case variable.Element != "":
 		if !l.HasElement(variable.Element) {
