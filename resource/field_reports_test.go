@@ -39,6 +39,26 @@ var fieldReports = map[string]func(s *site){
 		s.must(err)
 		s.wantSize("deadlines that fired", len(fired), 200)
 	},
+	"a timed task with only outputs expires, started or not": func(s *site) {
+		const (
+			note    = `<index>0</index><name>note</name><type>string</type><namespace>http://www.w3.org/2001/XMLSchema</namespace>`
+			gateway = `id="A" xsi:type="WebServiceGatewayFactsType">` + "\n    "
+			given   = `<startingMappings><mapping><expression query="&lt;note&gt;{/Net/note/text()}&lt;/note&gt;"/><mapsTo>note</mapsTo></mapping></startingMappings>`
+		)
+		file := string(resourcetest.Sequence("Timed", task{ID: "A", Timer: "PT1H"}, task{ID: "B"}))
+		file = strings.Replace(file, gateway+"<inputParam>"+note+"</inputParam><outputParam>"+note, gateway+"<outputParam>"+note+"<defaultValue>late</defaultValue>", 1)
+		spec := s.upload([]byte(strings.Replace(file, given, "", 1)))
+		waiting, started := s.launch(spec), s.launch(spec)
+		s.start(s.ann, s.item(started, "A").ID)
+		s.clock.Advance(time.Hour)
+		_, err := s.engine.CheckDeadlines(s.ctx)
+		s.must(err)
+		for _, id := range []engine.CaseID{waiting, started} {
+			if got := s.item(id, "B").Summary; len(got) != 1 || got[0].Value != "late" {
+				s.t.Errorf("the next task of case %d has %v", id, got)
+			}
+		}
+	},
 	"an item that the engine completes leaves every queue": func(s *site) {
 		key := s.single(s.toClerks())
 		s.start(s.ann, key)

@@ -22,7 +22,10 @@ var patterns = map[string]func(*company){
 		junior, err := c.org.CreateEntity(c.ctx, org.System, org.Entity{Kind: org.KindRole, Name: "Junior", Parent: c.clerks})
 		c.must(err)
 		c.person("jo", inRole(junior.ID))
-		c.wantOffered(c.single(c.toClerks()), "ann", "bob", "jo")
+		trainee, err := c.org.CreateEntity(c.ctx, org.System, org.Entity{Kind: org.KindRole, Name: "Trainee", Parent: junior.ID})
+		c.must(err)
+		c.person("tim", inRole(trainee.ID))
+		c.wantOffered(c.single(c.toClerks()), "ann", "bob", "jo", "tim")
 	},
 	"DeferredDistribution": func(c *company) {
 		c.wantOffered(c.launchedWith(rules{Variable: "note", Refers: "participant"}, "Olga, meg"), "meg", "olga")

@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
 	"ketch/cmd/server/app"
 	"ketch/cmd/server/app/apptest"
@@ -87,6 +88,12 @@ func TestBackupRestoresIntoEitherDatabase(t *testing.T) {
 			spec := restored.Upload(resourcetest.Sequence("New", resourcetest.Task{ID: "A"}))
 			if id, err := restored.Work.Launch(t.Context(), restored.Admin, spec, resourcetest.Note("Net", "")); err != nil || id != 6 {
 				t.Errorf("the next case is %d, %v; want 6", id, err)
+			}
+			restored.Clock.Advance(30 * 24 * time.Hour)
+			for _, want := range []int{4, 0} { // each approval's timer, once
+				if fired, err := restored.Engine.CheckDeadlines(t.Context()); err != nil || len(fired) != want {
+					t.Errorf("%d overdue timers fired, %v; want %d", len(fired), err, want)
+				}
 			}
 		})
 	})
