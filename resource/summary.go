@@ -1,6 +1,7 @@
 package resource
 
 import (
+	"slices"
 	"strings"
 
 	"ketch/engine/kernel"
@@ -8,12 +9,16 @@ import (
 	"ketch/internal/dom"
 	"ketch/internal/fault"
 	"ketch/resource/cache"
+	"ketch/resource/org"
 )
 
 const (
 	defaultColumns = 3
 	longestValue   = 80
 )
+
+// RequesterLabel is that of the field of a summary that names who launched the case.
+const RequesterLabel = "Requested by"
 
 // summarise works out what a new item's row shows and is found by.
 func (t *turn) summarise(j *job) (err error) {
@@ -31,7 +36,7 @@ func (t *turn) summarise(j *job) (err error) {
 	j.Priority, _ = ParsePriority(data.Child(priority).Text()) // any other value leaves it normal
 	if len(t.settings.Columns) > 0 {
 		j.Summary = columnsOf(data, t.settings.Columns)
-	} else if j.Summary, err = t.firstValues(j); err != nil {
+	} else if j.Summary, err = t.defaultSummary(j); err != nil {
 		return err
 	}
 	words := []string{t.caseID.String(), t.spec.Name, j.task.Name}
@@ -62,6 +67,19 @@ func columnsOf(data *dom.Node, paths []string) (fields []cache.Field) {
 		}
 	}
 	return fields
+}
+
+// defaultSummary also says who asks, in a process that is open to requests. Whoever takes the item sees that on its case.
+func (t *turn) defaultSummary(j *job) ([]cache.Field, error) {
+	fields, err := t.firstValues(j)
+	if open := t.settings.Launchers; err != nil || !open.Everyone && len(open.Roles)+len(open.Participants) == 0 {
+		return fields, err
+	}
+	requesters, err := t.org.Participants(t.ctx, []org.ID{org.ID(t.c.Case().LaunchedBy)})
+	for _, requester := range requesters {
+		fields = slices.Insert(fields, min(len(fields), 1), cache.Field{Label: RequesterLabel, Value: requester.Name()})
+	}
+	return fields, err
 }
 
 // firstValues come from what the item's own form would show, so a row reveals nothing that taking the item would not.

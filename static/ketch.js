@@ -9,6 +9,26 @@
 
   document.querySelector(".error-summary")?.focus();
 
+  // On a phone the stylesheet shows each row as a card, in which a cell needs its column's heading.
+  function labelCells() {
+    for (const table of document.querySelectorAll("table[data-rows]:not(.labelled)")) {
+      const headings = [...table.tHead.rows[0].cells].map((cell) => (cell.firstElementChild ? "" : cell.textContent));
+      for (const cell of table.querySelectorAll(":scope > tbody > tr > *")) {
+        if (cell.cellIndex > 0 && headings[cell.cellIndex]) cell.dataset.label = headings[cell.cellIndex];
+        cell.classList.toggle("blank", !cell.textContent.trim() && !cell.querySelector("input, select"));
+      }
+      table.classList.add("labelled");
+    }
+  }
+  labelCells();
+  document.addEventListener("htmx:load", labelCells);
+
+  // A diagram that is wider than its frame opens where the work is.
+  for (const view of document.querySelectorAll(".diagram-view")) {
+    const busy = view.querySelector(".dg-stuck, .dg-late, .dg-live")?.getBoundingClientRect(), frame = view.getBoundingClientRect();
+    if (busy?.right > frame.right) view.scrollLeft = busy.x + busy.width / 2 - frame.x - frame.width / 2;
+  }
+
   document.addEventListener("change", ({ target }) => {
     if (target.matches("[data-submit-on-change]")) target.form.requestSubmit();
   });

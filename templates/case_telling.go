@@ -112,6 +112,8 @@ func tellAll(events []cases.Event, process *model.Process) (all []telling) {
 			case event.Kind == engine.VariableWritten && (before == engine.VariableWritten || before == cases.CaseEdited):
 				all[last].Changes = append(all[last].Changes, told.Changes...)
 				continue
+			case event.Kind == engine.ItemStarted && before == resource.ItemAllocated && all[last].Item == event.Item && all[last].Subject == event.Actor && all[last].Actor == event.Actor:
+				all = all[:last] // whoever starts an offered item has taken it
 			case before == engine.VariableWritten && slices.Contains(taskEnds, event.Kind):
 				told.Changes, all = all[last].Changes, all[:last]
 			}
@@ -120,6 +122,17 @@ func tellAll(events []cases.Event, process *model.Process) (all []telling) {
 	}
 	slices.Reverse(all)
 	return all
+}
+
+// milestones picks the latest events that began the case or ended a task, without their data.
+func milestones(events []cases.Event) (picked []cases.Event) {
+	const most = 6
+	for _, event := range events {
+		if len(picked) < most && (event.Kind == engine.CaseLaunched || slices.Contains(taskEnds, event.Kind)) {
+			picked = append(picked, event)
+		}
+	}
+	return picked
 }
 
 var taskEnds = []engine.EntryKind{engine.ItemCompleted, engine.ItemSkipped, engine.ItemExpired, engine.TaskPassed}

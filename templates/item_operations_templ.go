@@ -33,19 +33,19 @@ type Oversight struct {
 // sideOperation is an operation that asks before it acts.
 type sideOperation struct {
 	op                    resource.Operation
-	label, icon           string
+	label, hint, icon     string
 	question, consequence string
 	addressed             bool
 }
 
 var sideOperations = []sideOperation{
-	{resource.OpDelegate, "Delegate", "arrow-right", "Delegate this item", "It goes to someone who reports to you.", true},
-	{resource.OpReallocate, "Hand over", "arrow-right", "Hand over with your draft", "Someone who reports to you carries on from what you have saved.", true},
-	{resource.OpReallocateStateless, "Hand over afresh", "arrow-right", "Hand over without your draft", "Someone who reports to you starts from the beginning.", true},
-	{resource.OpDeallocate, "Release", "x", "Release this item?", "It leaves your queues and is distributed again.", false},
-	{resource.OpSkip, "Skip", "chevron-right", "Skip this item?", "It is completed with default values, and its case goes on. This cannot be undone.", false},
-	{resource.OpPile, "Pile", "layers", "Take every item of this task?", "This one and each later one start for you, in every case, until you unpile.", false},
-	{resource.OpChain, "Chain", "link", "Take the rest of this case?", "This item starts now, and so does each later one of its case that is offered to you, until you unchain or sign out.", false},
+	{resource.OpDelegate, "Delegate", "", "arrow-right", "Delegate this item", "It goes to someone who reports to you.", true},
+	{resource.OpReallocate, "Hand over", "with your draft", "arrow-right", "Hand over with your draft", "Someone who reports to you carries on from what you have saved.", true},
+	{resource.OpReallocateStateless, "Hand over afresh", "", "arrow-right", "Hand over without your draft", "Someone who reports to you starts from the beginning.", true},
+	{resource.OpDeallocate, "Release", "give it back", "x", "Release this item?", "It leaves your queues and is distributed again.", false},
+	{resource.OpSkip, "Skip", "", "chevron-right", "Skip this item?", "It is completed with default values, and its case goes on. This cannot be undone.", false},
+	{resource.OpPile, "Pile", "take all of this task", "layers", "Take every item of this task?", "This one and each later one start for you, in every case, until you unpile.", false},
+	{resource.OpChain, "Chain", "take the whole case", "link", "Take the rest of this case?", "This item starts now, and so does each later one of its case that is offered to you, until you unchain or sign out.", false},
 }
 
 func (i Item) hasOperations() bool {
@@ -157,7 +157,7 @@ func (i Item) operations() templ.Component {
 						}
 						return nil
 					})
-					templ_7745c5c3_Err = Confirm("do-"+string(o.op), Action{Label: o.label, Path: ItemPath(i.ID, o.op), Icon: o.icon, Style: "quiet"}, o.question).Render(templ.WithChildren(ctx, templ_7745c5c3_Var3), templ_7745c5c3_Buffer)
+					templ_7745c5c3_Err = Confirm("do-"+string(o.op), Action{Label: o.label, Path: ItemPath(i.ID, o.op), Hint: o.hint, Icon: o.icon, Style: "quiet"}, o.question).Render(templ.WithChildren(ctx, templ_7745c5c3_Var3), templ_7745c5c3_Buffer)
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
 					}
@@ -395,7 +395,7 @@ func (i Item) assignment() templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 18, "\">Apply the task's rules again</button></div>")
+			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 18, "\">Apply the task's rules again</button></div><p class=\"hint\">An offer lets any of them take it. Allocate makes it one person's, afresh. Reassign keeps it as far along as it is, with its draft.</p>")
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
@@ -412,7 +412,7 @@ func (i Item) assignment() templ.Component {
 		var templ_7745c5c3_Var15 string
 		templ_7745c5c3_Var15, templ_7745c5c3_Err = templruntime.NewAttributeExpression(URL(ctx, ItemPath(i.ID)) + "#assign").ResolveURL(ctx)
 		if templ_7745c5c3_Err != nil {
-			return templ.Error{Err: templ_7745c5c3_Err, FileName: `templates/item_operations.templ`, Line: 124, Col: 69}
+			return templ.Error{Err: templ_7745c5c3_Err, FileName: `templates/item_operations.templ`, Line: 125, Col: 69}
 		}
 		_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ_7745c5c3_Var15)
 		if templ_7745c5c3_Err != nil {
@@ -447,7 +447,7 @@ func (i Item) assignment() templ.Component {
 					var templ_7745c5c3_Var17 string
 					templ_7745c5c3_Var17, templ_7745c5c3_Err = templ.JoinStringErrs(o.Person.Name)
 					if templ_7745c5c3_Err != nil {
-						return templ.Error{Err: templ_7745c5c3_Err, FileName: `templates/item_operations.templ`, Line: 131, Col: 20}
+						return templ.Error{Err: templ_7745c5c3_Err, FileName: `templates/item_operations.templ`, Line: 132, Col: 20}
 					}
 					_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var17))
 					if templ_7745c5c3_Err != nil {
@@ -460,7 +460,7 @@ func (i Item) assignment() templ.Component {
 					var templ_7745c5c3_Var18 string
 					templ_7745c5c3_Var18, templ_7745c5c3_Err = templ.JoinStringErrs(Sentence(o.Answer.Why))
 					if templ_7745c5c3_Err != nil {
-						return templ.Error{Err: templ_7745c5c3_Err, FileName: `templates/item_operations.templ`, Line: 131, Col: 55}
+						return templ.Error{Err: templ_7745c5c3_Err, FileName: `templates/item_operations.templ`, Line: 132, Col: 55}
 					}
 					_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var18))
 					if templ_7745c5c3_Err != nil {
@@ -470,7 +470,7 @@ func (i Item) assignment() templ.Component {
 					var templ_7745c5c3_Var19 string
 					templ_7745c5c3_Var19, templ_7745c5c3_Err = templ.JoinStringErrs(o.Person.Name)
 					if templ_7745c5c3_Err != nil {
-						return templ.Error{Err: templ_7745c5c3_Err, FileName: `templates/item_operations.templ`, Line: 133, Col: 20}
+						return templ.Error{Err: templ_7745c5c3_Err, FileName: `templates/item_operations.templ`, Line: 134, Col: 20}
 					}
 					_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var19))
 					if templ_7745c5c3_Err != nil {
@@ -483,7 +483,7 @@ func (i Item) assignment() templ.Component {
 					var templ_7745c5c3_Var20 string
 					templ_7745c5c3_Var20, templ_7745c5c3_Err = templ.JoinStringErrs(Sentence(o.Answer.Why))
 					if templ_7745c5c3_Err != nil {
-						return templ.Error{Err: templ_7745c5c3_Err, FileName: `templates/item_operations.templ`, Line: 133, Col: 65}
+						return templ.Error{Err: templ_7745c5c3_Err, FileName: `templates/item_operations.templ`, Line: 134, Col: 65}
 					}
 					_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var20))
 					if templ_7745c5c3_Err != nil {

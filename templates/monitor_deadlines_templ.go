@@ -93,13 +93,13 @@ func DeadlinesPage(v DeadlinesView) templ.Component {
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
-				templ_7745c5c3_Err = Button(Action{Label: "Check deadlines", Path: DeadlinesPath + "/check", Icon: "alarm-clock", Style: "primary"}).Render(ctx, templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = Button(Action{Label: "Check deadlines", Path: DeadlinesPath + "/check", Icon: "alarm-clock"}).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
 				return nil
 			})
-			templ_7745c5c3_Err = Header(Heading{Title: "Deadlines", Lead: "A suspended case's deadlines wait, and show only on its own page."}).Render(templ.WithChildren(ctx, templ_7745c5c3_Var3), templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = Header(Heading{Title: "Deadlines", Lead: "Timers, reminders and escalations fire by themselves. Those of a suspended case wait, and show only on its page."}).Render(templ.WithChildren(ctx, templ_7745c5c3_Var3), templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

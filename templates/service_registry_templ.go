@@ -62,7 +62,7 @@ func ServicesPage(t Typed, services []service.Registration, clients []service.Cl
 				return templ_7745c5c3_Err
 			}
 			if len(services) == 0 {
-				templ_7745c5c3_Err = Empty("plug", "No service is registered", "Until its service is, a task that names one comes to the work queues.").Render(ctx, templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = Empty("plug", "No service is registered", "A task that names a service comes to the work queues until that service is registered.").Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
@@ -84,7 +84,7 @@ func ServicesPage(t Typed, services []service.Registration, clients []service.Cl
 					}()
 				}
 				ctx = templ.InitializeContext(ctx)
-				templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 2, "<p class=\"hint\">Accounts for the YAWL Editor and other programs. Any administrator can also connect as a client.</p><ul>")
+				templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 2, "<p class=\"hint\">Accounts for the YAWL Editor and other programs. Any administrator can also connect as a client.</p><ul class=\"list\">")
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}

@@ -67,6 +67,14 @@ func relative(t, now time.Time) string {
 	}
 }
 
+// spelt writes a value of a case's data for people: a date as the forms show it, and anything else as it is.
+func spelt(value string) string {
+	if day, err := time.Parse(time.DateOnly, value); err == nil {
+		return day.Format("2 Jan 2006")
+	}
+	return value
+}
+
 // Local returns a moment in the reader's zone.
 func Local(ctx context.Context, t time.Time) time.Time { return t.In(visit(ctx).Zone) }
 

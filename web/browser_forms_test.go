@@ -20,7 +20,7 @@ func TestBrowserPurchaseFromUploadToCompletion(t *testing.T) {
 	tab.Press("Case Management").Choose("Specification", file).Press("Upload").Has("Purchase approval")
 	tab.Go("/specifications/1/settings").Click("Everyone").Press("Save")
 
-	tab.As(site.client("erin")).Go("/requests/new").Audit().Press("Purchase approval")
+	tab.As(site.client("erin")).Go("/requests/new").Press("Purchase approval")
 	tab.Fill("Title", "Two new desks").Fill("Reason", "The team has grown").Fill("Needed by", "2030-04-01")
 	for i, line := range [][3]string{{"Desk", "2", "640,50"}, {"Mistake", "1", "1"}, {"Lamp", "2", "cheap"}} {
 		row := `[name^="request/line/"][name$="/%s"]`
@@ -36,7 +36,7 @@ func TestBrowserPurchaseFromUploadToCompletion(t *testing.T) {
 	tab.Press("Launch").Has("There is a problem").Audit().Until(`document.activeElement.matches(".error-summary")`)
 	tab.Click("Purchase request").Until(`document.activeElement.value === "cheap"`)
 	webtest.Eval[any](tab, `document.activeElement.select()`)
-	tab.Keys("19").Press("Launch").Has("Two new desks", "waiting for Morgan Manager").Audit()
+	tab.Keys("19").Press("Launch").Has("Two new desks", "waiting for Morgan Manager")
 
 	tab.As(site.client("morgan")).Go("/queues").Has("Two new desks").Press("Start: ").Has("Lamp", "1319", "Example Desks").Lacks("Mistake").Audit()
 	tab.Fill("Comment", "Fine by me").Press("Approve").Has("Completed “Manager approval”", "all caught up")
@@ -78,7 +78,7 @@ func TestBrowserDraftsSurvive(t *testing.T) {
 
 	site.endSessionsOf("morgan")
 	tab.Fill("Remark", "typed while signed out").Has("Not saved. Your sign-in has ended").Press("Save")
-	tab.Fill("User name", "morgan").Fill("Password", apptest.Password).Press("Sign in").Press("Continue")
+	tab.Fill("User name", "morgan").Fill("Password", apptest.Password).Press("Sign in").Audit().Press("Continue")
 	wantValue(t, tab, "Remark", "typed while signed out")
 
 	tab.Has("Add a comment").Fill("Add a comment", "Sam knows the supplier").Press("Comment")

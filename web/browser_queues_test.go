@@ -1,11 +1,13 @@
 package web_test
 
 import (
+	"strings"
 	"testing"
+	"time"
 
 	"github.com/chromedp/chromedp"
 
-	"ketch/templates"
+	"ketch/resource/cache"
 	"ketch/web/webtest"
 )
 
@@ -26,7 +28,7 @@ func TestBrowserQueuesAreLiveAndStillUnderThePointer(t *testing.T) {
 	if after := webtest.Eval[place](tab, hotel); after != before {
 		t.Errorf("the row under the pointer moved from %v to %v", before, after)
 	}
-	tab.Press("Start: Check claim, case 1").Has("Sam Support has taken this item", "Hotel").Audit().Press("Open next").Has("Hotel").Audit()
+	tab.Press("Start: Check claim, case 1").Has("Sam Support has taken this item", "Hotel").Audit().Press("Open next").Has("Hotel")
 
 	tab.Go("/queues").Do(chromedp.MouseEvent("mouseMoved", before.X+5, before.Y+5))
 	site.Must(site.Cases.Cancel(t.Context(), site.Admin, 2))
@@ -57,16 +59,40 @@ func TestBrowserKeyboardBulkAndViews(t *testing.T) {
 	tab.Keys("?").Until(`document.querySelector("#shortcuts:popover-open")`).Audit()
 }
 
-// The tests above audit the pages that they pass; this one takes the rest.
-func TestBrowserRemainingPagesAreAccessible(t *testing.T) {
+func TestBrowserSortsFiltersAndReleases(t *testing.T) {
 	site := newClaimSite(t)
-	site.started("erin")
-	item := templates.ItemPath(site.claim("Hotel"))
-	site.client("admin").Get(site.started("admin")).Submit("Complete", validClaim()).OK()
-	tab := site.tab("").Go("/login").Audit().As(site.client("admin"))
-	for _, path := range []string{"/queues", "/queues/completed", "/admin/queues", item + "?why=erin", "/admin/caches", "/password", "/nowhere"} {
-		tab.Go(path).Audit()
+	site.claim("Taxi")
+	site.Advance(time.Minute)
+	site.Must(site.Work.SetPriority(t.Context(), site.Admin, site.claim("Hotel"), cache.Urgent))
+	tab := site.tab("erin").Go("/queues").Has("Urgent", "in 2 hours", "1 minute ago")
+	for _, c := range [][3]string{{"Most urgent", "priority", "Hotel"}, {"Due soonest", "due", "Taxi"}, {"Newest first", "newest", "Hotel"}} {
+		tab.Pick("Sort", c[0])
+		if first := webtest.Eval[string](tab, `document.querySelector("tbody tr").innerText`); !strings.Contains(first, c[2]) || !strings.Contains(tab.Path(), "sort="+c[1]) {
+			t.Errorf("%s begins with %q at %s", c[0], first, tab.Path())
+		}
 	}
-	tab.Go("/admin/queues").Press("Resync").Audit()
-	tab.Phone(true).Click("Menu").Press("My requests").Has("Train to Leeds")
+	tab.Pick("Show", "High priority").Has("Hotel").Lacks("Taxi")
+
+	tab.Go("/queues").Click("Select all").Press("Start selected").Has("Done for 2 of 2 items", "Started").Press("Back to the queue")
+	tab.Click("Select Check claim, case 1").Press("Release").Has("Done for 1 of 1 item", "Released").Press("Back to the queue").Lacks("Taxi")
+	tab.Press("Open: ").Fill("Remark", "fine").Fill("Amount", "8").Press("Complete")
+	tab.Phone(true).Click("Menu").Press("Completed work").Has("Check claim", "Hotel").Lacks("Taxi").Press("Check claim").Has("completed Check claim")
+}
+
+func TestBrowserColumnsAreTheAdministratorsChoice(t *testing.T) {
+	s := newCaseSite(t)
+	spec := s.open(s.Example("purchase-approval.yawl"))
+	s.purchase(spec, "Chairs")
+	s.tab("admin").Go("/specifications/1/settings").Fill("Column 1", "Request › Supplier › Existing supplier").Press("Save").Has("Saved")
+	s.purchase(spec, "Lamps")
+	tab := s.tab("morgan").Go("/queues").Has("Chairs", "Requested by: Erin Employee", "Example Office Supplies").Lacks("Lamps")
+	tab.Pick("Process", "Purchase approval").Until(`[...document.querySelectorAll("thead th")].some((h) => h.textContent === "Existing supplier")`)
+}
+
+func TestBrowserARequestIsFollowedAndWithdrawn(t *testing.T) {
+	s := newCaseSite(t)
+	id := s.purchase(s.open(s.Example("purchase-approval.yawl")), "Four chairs")
+	s.work("morgan", id, "<decision>Send back</decision><comment>Too dear</comment>")
+	tab := s.tab("erin").Go("/requests").Has("Four chairs", "Your turn").Press("Revise request").Has("Morgan Manager completed Manager approval")
+	tab.Press("My requests").Click("Withdraw").Audit().Press("Withdraw").Has("Case 1 is cancelled", "Cancelled").Press("Work Queues").Has("all caught up")
 }

@@ -21,13 +21,13 @@ type caseSite struct {
 	t *testing.T
 }
 
-func newCaseSite(t *testing.T) caseSite {
+func newCaseSite(t *testing.T, adjust ...func(*app.Config)) caseSite {
 	t.Parallel()
-	s := caseSite{apptest.New(t, func(config *app.Config) {
+	s := caseSite{apptest.New(t, append(adjust, func(config *app.Config) {
 		config.Codelets = []codelet.Codelet{{Name: "Ledger", Run: func(context.Context, codelet.Call) (codelet.Result, error) {
 			return codelet.Result{}, fault.Conflict("the ledger is closed")
 		}}}
-	}), t}
+	})...), t}
 	s.ImportCompany()
 	return s
 }
@@ -35,6 +35,8 @@ func newCaseSite(t *testing.T) caseSite {
 func (s caseSite) as(user string) *webtest.Client {
 	return webtest.SignIn(s.t, s.URL, user, apptest.Password)
 }
+
+func (s caseSite) tab(user string) *webtest.Tab { return webtest.NewTab(s.t, s.URL).As(s.as(user)) }
 
 // open loads a file that everyone may launch.
 func (s caseSite) open(file []byte) engine.SpecID {
@@ -90,9 +92,21 @@ func twoTasks(version string, more ...resourcetest.Task) []byte {
 	return resourcetest.Process{Name: "Expenses", Version: version, Tasks: append([]resourcetest.Task{{ID: "Check"}, {ID: "Pay"}}, more...)}.File()
 }
 
+func netOf(task, decomposition string) string {
+	return `<processControlElements><inputCondition id="Start"><flowsInto><nextElementRef id="` + task + `"/></flowsInto></inputCondition>
+		<task id="` + task + `"><flowsInto><nextElementRef id="End"/></flowsInto><join code="xor"/><split code="and"/><decomposesTo id="` + decomposition + `"/></task>
+		<outputCondition id="End"/></processControlElements>`
+}
+
 var (
 	failingProcess = resourcetest.Sequence("Books", resourcetest.Task{ID: "Book", Codelet: "Ledger"})
 	unknownRole    = resourcetest.Sequence("Audit", resourcetest.Task{ID: "Inspect", Resourcing: resourcetest.OfferTo("RO-unknown")})
+	withSubnet     = []byte(`<specificationSet xmlns="http://www.yawlfoundation.org/yawlschema" xmlns:xsi="http://www.w3.org/2001/XMLSchema-instance" version="4.0">
+		<specification uri="Nested"><metaData><version>1.0</version><identifier>UID_Nested</identifier></metaData>
+		<decomposition id="Net" isRootNet="true" xsi:type="NetFactsType">` + netOf("Outer", "Sub") + `</decomposition>
+		<decomposition id="Sub" xsi:type="NetFactsType">` + netOf("Inner", "Work") + `</decomposition>
+		<decomposition id="Work" xsi:type="WebServiceGatewayFactsType"><externalInteraction>manual</externalInteraction></decomposition>
+		</specification></specificationSet>`)
 	// In deadlocking, Left and Right are a choice, and Join waits for both.
 	deadlocking = resourcetest.Process{Name: "Tangle", Choices: map[string][]string{"Either": {"Left", "Right"}}, Tasks: []resourcetest.Task{
 		{ID: "Begin", Next: []string{"Either"}}, {ID: "Left", Next: []string{"Join"}}, {ID: "Right", Next: []string{"Join"}}, {ID: "Join", Join: "and"},

@@ -39,7 +39,7 @@ func (c *request) openCase() (*cases.Detail, error) {
 func (s *server) showCase(c *request) error { return c.showForm(s.casePage, nil) }
 
 func (s *server) casePage(c *request, comment templates.Typed) (_ templ.Component, err error) {
-	v := templates.CaseView{Admin: c.actor.Admin, Comment: comment}
+	v := templates.CaseView{Reader: c.actor.Participant, Comment: comment}
 	if v.Detail, err = c.openCase(); err != nil {
 		return nil, err
 	}
@@ -50,6 +50,9 @@ func (s *server) casePage(c *request, comment templates.Typed) (_ templ.Componen
 		return nil, err
 	}
 	if v.Comments, err = s.Cases.Comments(c.ctx, c.actor, v.ID); err != nil {
+		return nil, err
+	}
+	if v.Offers, err = s.offersOf(c, v.Items[:min(len(v.Items), templates.MostCaseItems)]); err != nil {
 		return nil, err
 	}
 	if v.Sight == cases.Everything {

@@ -18,7 +18,7 @@ func (s *server) routeItems() {
 	for name, op := range itemOperations {
 		s.post("/items/:id/"+name, participants, s.onItem(op.perform))
 	}
-	s.get("/items/:id/comments", participants, s.onItem(s.showItemComments))
+	s.get("/items/:id/comments", participants, s.onItem(s.showItemBackground))
 	s.post("/items/:id/annotate", participants, s.onItem(s.annotateItem))
 	s.post("/items/:id/secondary", administrators, s.onItem(s.setSecondary))
 	s.get("/items/:id/instance", participants, s.onItem(s.addInstance))
@@ -65,6 +65,7 @@ func (s *server) renderItem(c *request, status int, page templates.Item) (err er
 			return err
 		}
 	}
+	c.under = page.Back().Path
 	return c.renderStatus(status, templates.ItemPage(page))
 }
 
@@ -102,13 +103,17 @@ func (s *server) showLost(c *request, key engine.Key, cause error) error {
 	return c.renderStatus(http.StatusConflict, templates.LostPage(lost))
 }
 
-// showItemComments is fetched apart from the item's page, so that showing a form asks the engine nothing.
-func (s *server) showItemComments(c *request, view *resource.ItemView) error {
+// showItemBackground is fetched apart from the item's page, so that showing a form asks the engine nothing.
+func (s *server) showItemBackground(c *request, view *resource.ItemView) error {
 	comments, err := s.Cases.Comments(c.ctx, c.actor, view.ID.Case())
 	if err != nil {
 		return err
 	}
-	return c.render(templates.CaseComments(view.ID.Case(), comments, templates.Typed{}, templates.ItemPath(view.ID)))
+	line, err := s.Cases.Timeline(c.ctx, c.actor, view.ID.Case(), 0, caseEvents)
+	if err != nil {
+		return err
+	}
+	return c.render(templates.ItemBackground(view, comments, line.Events))
 }
 
 func (s *server) annotateItem(c *request, view *resource.ItemView) error {

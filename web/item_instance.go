@@ -1,8 +1,10 @@
 package web
 
 import (
+	"context"
 	"slices"
 
+	"ketch/engine"
 	"ketch/engine/model"
 	"ketch/forms"
 	"ketch/internal/dom"
@@ -29,8 +31,15 @@ func (s *server) addInstance(c *request, view *resource.ItemView) error {
 		Heading: templates.Heading{Title: "Add an instance", Back: templates.Link{Label: view.TaskName, Path: templates.ItemPath(view.ID)}},
 		Button:  "Add instance",
 	}
-	return s.serveBlankForm(c, form, page, func(output *dom.Node) (path, message string, err error) {
-		added, err := s.Work.AddInstance(c.ctx, c.actor, view.ID, output.Child(name))
-		return templates.ItemPath(added), "The new instance is allocated to you.", err
+	next := homePath // for a repeat, which does not learn the instance's id
+	return s.serveBlankForm(c, form, page, blankAction{
+		run: func(ctx context.Context, output *dom.Node) error {
+			added, err := s.Work.AddInstance(ctx, c.actor, view.ID, output.Child(name))
+			if err == nil {
+				next = templates.ItemPath(added)
+			}
+			return err
+		},
+		done: func(engine.CaseID) error { return c.done(next, "The new instance is allocated to you.") },
 	})
 }

@@ -5,6 +5,7 @@ import (
 	"net/url"
 	"strconv"
 
+	"ketch/resource"
 	"ketch/resource/cases"
 	"ketch/templates"
 )
@@ -24,5 +25,17 @@ func (s *server) showDashboard(c *request) (err error) {
 	if err != nil {
 		return err
 	}
-	return c.render(templates.DashboardPage(dashboard, chosen, processes))
+	attention, err := s.attention(c)
+	if err != nil {
+		return err
+	}
+	return c.render(templates.DashboardPage(dashboard, attention, chosen, processes))
+}
+
+func (s *server) attention(c *request) (a templates.Attention, err error) {
+	incidents, err := s.Cases.Incidents(c.ctx, c.actor, 0)
+	if a.Incidents = len(incidents); err == nil && c.actor.Admin {
+		a.Unoffered, err = s.Work.Count(c.ctx, c.actor, resource.QueueQuery{Queue: resource.UnofferedQueue})
+	}
+	return a, err
 }

@@ -1,9 +1,12 @@
 package web_test
 
 import (
+	"errors"
 	"fmt"
 	"net/http"
 	"net/url"
+	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -182,12 +185,13 @@ func TestOrgPagesInABrowser(t *testing.T) {
 	site := newOrgSite(t)
 	tab := webtest.NewTab(t, site.url).SignIn("admin", "a password")
 	tab.Go("/account/absences").Fill("First day", "2030-03-04").Fill("Substitute", "ann").Press("Add absence").Has("Ann Lee")
-	tab.Go("/account/tokens").Fill("Name", "Nightly report").Press("Create token").Has("Copy your token")
-	for _, path := range []string{
-		"/admin/org", "/admin/org/people/PA%2F1", "/admin/org/roles/RO-1", "/admin/org/calendar", "/admin/org/files", "/admin/audit",
-		"/account", "/account/absences", "/account/tokens",
-	} {
-		tab.Go(path).Audit()
+	tab.Go("/account/tokens").Fill("Name", "Nightly report").Press("Create token").Has("Copy your token").Audit()
+	sheet, backup := filepath.Join(t.TempDir(), "people.csv"), filepath.Join(t.TempDir(), "firm.ybkp")
+	if err := errors.Join(os.WriteFile(sheet, []byte("user,name\ncy,Cy Young"), 0o600), os.WriteFile(backup, []byte(smallFirm), 0o600)); err != nil {
+		t.Fatal(err)
 	}
+	tab.Go("/admin/org/files").Choose("CSV", sheet).Press("Preview").Has("1 new").Audit()
+	tab.Go("/admin/org/files").Choose(".ybkp", backup).Press("Import").Has("people added").Audit()
+	tab.Go("/admin/org/add/people").Fill("User name", "di").Fill("First name", "Di").Press("Add person").Until(`document.querySelector("#secret")`).Audit()
 	tab.WithoutScripts().Go("/admin/org/roles/RO-2").Click("Remove").Has("Remove Buyer?")
 }

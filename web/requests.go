@@ -1,7 +1,7 @@
 package web
 
 import (
-	"fmt"
+	"context"
 
 	"ketch/engine"
 	"ketch/internal/dom"
@@ -48,9 +48,14 @@ func (s *server) launch(c *request) error {
 		Heading: templates.Heading{Title: process.Name, Lead: process.Documentation, Back: templates.Link{Label: "Start a request", Path: "/requests/new"}},
 		Button:  "Launch",
 	}
-	return s.serveBlankForm(c, form, page, func(input *dom.Node) (path, message string, err error) {
-		launched, err := s.Work.Launch(c.ctx, c.actor, id, input)
-		return requestsPath, fmt.Sprintf("Your request is under way as case %s.", launched), err
+	return s.serveBlankForm(c, form, page, blankAction{
+		run: func(ctx context.Context, input *dom.Node) error {
+			_, err := s.Work.Launch(ctx, c.actor, id, input)
+			return err
+		},
+		done: func(launched engine.CaseID) error {
+			return c.done(requestsPath, "Your request is under way as case %s.", launched)
+		},
 	})
 }
 

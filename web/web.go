@@ -17,10 +17,13 @@ import (
 	"ketch/resource"
 	"ketch/resource/account"
 	"ketch/resource/cases"
+	"ketch/resource/idempotency"
 	"ketch/resource/mail"
 	"ketch/resource/oidc"
 	"ketch/resource/org"
 	"ketch/resource/service"
+	"ketch/resource/webhook"
+	"ketch/resource/worker"
 	"ketch/templates"
 	"ketch/web/metrics"
 )
@@ -32,6 +35,9 @@ type Config struct {
 	Work      *resource.Service
 	Cases     *cases.Service
 	Services  *service.Service
+	Keys      *idempotency.Keys
+	Webhooks  *webhook.Service
+	Workers   *worker.Service
 	Mail      *mail.Service // nil without an SMTP server
 	OIDC      *oidc.Service // nil without a provider
 	Clock     clock.Clock
@@ -94,6 +100,7 @@ func newServer(config Config) *server {
 	s.routeSpecifications()
 	s.routeMonitoring()
 	s.routeServices()
+	s.routeIntegrations()
 	s.listed = s.menuRoutes()
 	return s
 }

@@ -18,25 +18,26 @@ const (
 var axe string
 
 const (
-	allRules     = `{ type: "tag", values: ["wcag2a", "wcag2aa", "wcag21a", "wcag21aa", "wcag22aa"] }`
-	layoutRules  = `{ type: "rule", values: ["color-contrast", "link-in-text-block", "target-size", "scrollable-region-focusable"] }`
+	wcag22AA     = `{ type: "tag", values: ["wcag2a", "wcag2aa", "wcag21a", "wcag21aa", "wcag22aa"] }`
 	sidewaysTest = `document.documentElement.scrollWidth - document.documentElement.clientWidth`
+	// loaded holds once the parts that a page fetches by itself have come.
+	loaded = `!document.querySelector('[hx-trigger="load"].htmx-request')`
 )
 
 // Audit fails the test for each WCAG 2.2 AA violation that axe-core finds on
-// the page, and for sideways scroll. It looks twice: light on a desktop, and
-// dark on a phone with the rules that depend on colour or layout.
+// the page, and for sideways scroll. It looks twice, with every rule: light on
+// a desktop, and dark on a phone.
 func (b *Tab) Audit() *Tab {
 	b.t.Helper()
-	Eval[bool](b, axe+";true")
-	b.audit("light, desktop", allRules)
-	b.Dark(true).Phone(true).audit("dark, phone", layoutRules)
+	Eval[bool](b.Until(loaded), axe+";true")
+	b.audit("light, desktop")
+	b.Dark(true).Phone(true).audit("dark, phone")
 	return b.Dark(false).Phone(false)
 }
 
-func (b *Tab) audit(look, rules string) {
+func (b *Tab) audit(look string) {
 	b.t.Helper()
-	violations := Eval[[]string](b, `axe.run({ runOnly: `+rules+`, resultTypes: ["violations"], preload: false })
+	violations := Eval[[]string](b, `axe.run({ runOnly: `+wcag22AA+`, resultTypes: ["violations"], preload: false })
 		.then((r) => r.violations.flatMap((v) => v.nodes.map((n) => v.id + ": " + n.html + "\n" + n.failureSummary)))`)
 	for _, violation := range violations {
 		b.t.Errorf("%s (%s): %s", b.Path(), look, violation)

@@ -3,9 +3,13 @@ package webtest
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
+	"os"
+	"path/filepath"
 	"strings"
 
+	"github.com/chromedp/cdproto/browser"
 	"github.com/chromedp/chromedp"
 )
 
@@ -92,6 +96,15 @@ func (b *Tab) Fill(label, value string) *Tab {
 	return b
 }
 
+// Pick chooses an option that submits its form, and waits for the page that follows.
+func (b *Tab) Pick(label, option string) *Tab {
+	b.t.Helper()
+	return b.Await(chromedp.Func(func(context.Context, *chromedp.Target) error {
+		b.Fill(label, option)
+		return nil
+	}))
+}
+
 // Value returns what the field with this label holds.
 func (b *Tab) Value(label string) string {
 	b.t.Helper()
@@ -102,6 +115,36 @@ func (b *Tab) Value(label string) string {
 func (b *Tab) Choose(label, path string) *Tab {
 	b.t.Helper()
 	return b.Do(chromedp.SetUploadFiles(chromedp.JSPath(control("input[type=file]", label)), []string{path}))
+}
+
+// Download clicks the link with this text, and returns the file that the browser saves.
+func (b *Tab) Download(text string) string {
+	b.t.Helper()
+	folder := b.t.TempDir()
+	ctx, cancel := context.WithTimeout(b.ctx, patience)
+	defer cancel()
+	progress := chromedp.Events(ctx, browser.DownloadProgress)
+	b.Do(chromedp.Func(func(ctx context.Context, _ *chromedp.Target) error {
+		_, err := chromedp.Call(ctx, browser.SetDownloadBehavior, browser.SetDownloadBehaviorParams{
+			Behavior: browser.SetDownloadBehaviorBehaviorAllowAndName, DownloadPath: folder, EventsEnabled: new(true),
+			BrowserContextID: chromedp.FromContext(ctx).BrowserContextID,
+		})
+		return err
+	})).Click(text)
+	for event, err := range progress {
+		if err != nil {
+			b.fail(err)
+		}
+		if event.State != browser.DownloadProgressStateInProgress {
+			content, err := os.ReadFile(filepath.Join(folder, event.GUID))
+			if err != nil {
+				b.fail(err)
+			}
+			return string(content)
+		}
+	}
+	b.fail(errors.New("nothing was downloaded"))
+	return ""
 }
 
 // Keys types on the keyboard.

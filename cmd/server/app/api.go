@@ -11,11 +11,12 @@ import (
 // wireAPI builds what serves other programs, and mounts the JSON API beside the pages.
 func (a *App) wireAPI(pages *web.Config) {
 	now := a.config.Clock
-	keys := idempotency.New(a.DB, now, a.Engine)
-	a.background = append(a.background, keys.Run)
+	pages.Keys = idempotency.New(a.DB, now, a.Engine)
+	pages.Webhooks, pages.Workers = webhook.New(a.DB, now, a.Outbox, a.Engine, a.Org), worker.New(a.DB, now, a.Work, a.Org)
+	a.background = append(a.background, pages.Keys.Run)
 	pages.Mounts[api.Path] = api.New(api.Config{
-		Accounts: a.Accounts, Directory: a.Org, Work: a.Work, Cases: a.Cases, Keys: keys,
-		Webhooks: webhook.New(a.DB, now, a.Outbox, a.Engine, a.Org), Workers: worker.New(a.DB, now, a.Work, a.Org),
+		Accounts: a.Accounts, Directory: a.Org, Work: a.Work, Cases: a.Cases, Keys: pages.Keys,
+		Webhooks: pages.Webhooks, Workers: pages.Workers,
 		Clock: now, Log: pages.Log, PasswordLink: a.PasswordLink, PublicURL: pages.PublicURL, BehindProxy: pages.BehindProxy,
 	})
 }
