@@ -7,6 +7,8 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"net/http"
+	"net/url"
+	"strings"
 	"sync"
 	"testing"
 	"time"
@@ -18,7 +20,9 @@ import (
 	"ketch/engine"
 	"ketch/internal/store"
 	"ketch/internal/store/storetest"
+	"ketch/resource"
 	"ketch/resource/resourcetest"
+	"ketch/templates"
 )
 
 var faults = flag.Int("faults", 4, "how many faults each chaos test causes")
@@ -176,7 +180,9 @@ func (o *ordeal) auditCase(c engine.Case, history []engine.Entry) int {
 		}
 	}
 	for h, n := range count {
-		if n > 1 && h.task != "" && h.kind != engine.VariableWritten {
+		if h.kind == resource.ItemRepaired { // by the resync that a server starts with, which would hide the fault from the last one
+			o.t.Errorf("case %d: the queues and the engine disagreed on %s", c.ID, h.task)
+		} else if n > 1 && h.task != "" && h.kind != engine.VariableWritten {
 			o.t.Errorf("case %d: %s of %s happened %d times", c.ID, h.kind, h.task, n)
 		}
 	}
@@ -235,13 +241,25 @@ func TestChaosFullDisk(t *testing.T) {
 	allow := func(bytes uint64) {
 		o.Must(unix.Prlimit(server[0].PID(), unix.RLIMIT_FSIZE, &unix.Rlimit{Cur: bytes, Max: unix.RLIM_INFINITY}, nil))
 	}
+	clerk := o.signedIn(server[0].URL, "clerk0")
 	o.run(server, max(2, *faults/10), func() {
+		id, err := clerk.launch(o.spec, "launched")
+		o.Must(err)
+		item, typed := "/items/"+itemOf(id, 0).String(), url.Values{"note": {"an hour of typing"}, templates.RevisionField: {"0"}}
+		_, _, err = clerk.post(item+"/start", url.Values{})
+		o.Must(err)
+
 		allow(1)
 		o.await(o.trouble, 3)
-		if _, err := newClient(server[0].URL, "admin").get("/api/v1/queues/worklisted"); err != nil {
+		if _, err := clerk.get("/queues"); err != nil {
 			t.Errorf("reading with a full disk: %v", err)
 		}
+		if page, _, err := clerk.post(item, typed); !hasStatus(err, http.StatusInternalServerError) || !strings.Contains(page, typed.Get("note")) {
+			t.Errorf("a form that could not be saved did not come back with the error: %v", err)
+		}
 		allow(unix.RLIM_INFINITY)
+		_, _, err = clerk.post(item, typed)
+		o.Must(err)
 	})
 }
 
