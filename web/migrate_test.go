@@ -2,6 +2,7 @@ package web_test
 
 import (
 	"fmt"
+	"net/url"
 	"testing"
 
 	"ketch/cmd/server/app/apptest"
@@ -23,4 +24,26 @@ func TestMigrationInChromium(t *testing.T) {
 	tab.Fill("Task Check", "Review").Press("Dry run").Has("1 case can move, 0 cannot")
 	tab.Press("Migrate").Has("1 case moved, 0 stayed")
 	tab.Go("/queues").Has("Review", "a claim")
+}
+
+func TestTheMappingOfALargeNetListsEachTaskOnce(t *testing.T) {
+	const size = 100
+	s := apptest.New(t)
+	version := func(number, first string) []byte {
+		tasks := []resourcetest.Task{{ID: first}}
+		for len(tasks) < size {
+			tasks = append(tasks, resourcetest.Task{ID: fmt.Sprint("Step", len(tasks))})
+		}
+		return resourcetest.Process{Name: "Claims", Version: number, Tasks: tasks}.File()
+	}
+	from, to := s.Upload(version("1.0", "Check")), s.Upload(version("2.0", "Review"))
+	_, err := s.Work.Launch(t.Context(), s.Admin, from, resourcetest.Note("Net", "a claim"))
+	s.Must(err)
+
+	page := webtest.SignIn(t, s.URL, "admin", apptest.Password).Get(fmt.Sprintf("/specifications/%d/migrate?to=%d", from, to))
+	if listed := page.Find("option[value=Review]").Length(); listed != 1 {
+		t.Errorf("a task is listed %d times", listed)
+	}
+	page.Submit("Dry run", nil).Has("0 cases can move")
+	page.Submit("Dry run", url.Values{page.Field("Task Check"): {"Review"}}).Has("1 case can move")
 }
