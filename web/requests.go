@@ -6,7 +6,6 @@ import (
 	"ketch/engine"
 	"ketch/internal/dom"
 	"ketch/resource"
-	"ketch/resource/cases"
 	"ketch/resource/org"
 	"ketch/templates"
 )
@@ -61,26 +60,21 @@ func (s *server) launch(c *request) error {
 
 func (s *server) listRequests(c *request) error {
 	before, _ := engine.ParseCaseID(c.query("after")) // anything else is the first page
-	page, err := s.Cases.Requests(c.ctx, c.actor, engine.CaseFilter{Before: before}, requestsPerPage)
+	requests, before, err := s.Cases.Gists(c.ctx, c.actor, engine.CaseFilter{Before: before}, requestsPerPage)
 	if err != nil {
 		return err
 	}
-	details := make([]*cases.Detail, len(page.Cases))
 	var items []resource.Row
-	for i, summary := range page.Cases {
-		items = append(items, summary.Items...)
-		if details[i], err = s.Cases.Get(c.ctx, c.actor, summary.ID); err != nil {
-			c.explain(err) // one unreadable case must not hide the others
-			details[i] = &cases.Detail{Summary: summary}
-		}
+	for _, request := range requests {
+		items = append(items, request.Items...)
 	}
 	offers, err := s.offersOf(c, items)
 	if err != nil {
 		return err
 	}
 	var next string
-	if page.Before != 0 {
-		next = page.Before.String()
+	if before != 0 {
+		next = before.String()
 	}
-	return c.render(templates.RequestsPage(details, offers, next))
+	return c.render(templates.RequestsPage(requests, offers, next))
 }
