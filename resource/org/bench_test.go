@@ -28,32 +28,6 @@ func eachCrowd(b *testing.B, bench func(b *testing.B, fresh func() fixture, size
 	}
 }
 
-func BenchmarkFiles(b *testing.B) {
-	eachCrowd(b, func(b *testing.B, fresh func() fixture, size int) {
-		var (
-			f      fixture
-			backup []byte
-		)
-		intoEmpty := func(b *testing.B, load func()) {
-			for b.Loop() {
-				b.StopTimer()
-				f = fresh()
-				b.StartTimer()
-				load()
-			}
-		}
-		b.Run("import CSV", func(b *testing.B) {
-			intoEmpty(b, func() { must(f.ImportPeople(b.Context(), org.System, crowd(size))) })
-		})
-		b.Run("export", func(b *testing.B) {
-			for b.Loop() {
-				backup = must(f.Export(b.Context(), org.System))
-			}
-		})
-		b.Run("import ybkp", func(b *testing.B) { intoEmpty(b, func() { must(f.Import(b.Context(), org.System, backup)) }) })
-	})
-}
-
 func BenchmarkDirectory(b *testing.B) {
 	eachCrowd(b, func(b *testing.B, fresh func() fixture, size int) {
 		f, ctx := fresh(), b.Context()

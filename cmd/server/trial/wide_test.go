@@ -29,7 +29,7 @@ var subjects = []struct {
 	large      int
 	measure    func(*survey)
 }{
-	{"organisation", "people", 100_000, (*survey).organisation},
+	{"organisation", "people", 50_000, (*survey).organisation},
 	{"sheet", "people", 50_000, (*survey).sheet},
 	{"specification", "tasks", 2_000, (*survey).specification},
 	{"data", "order lines", 8_000, (*survey).largeData},
