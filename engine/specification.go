@@ -159,6 +159,23 @@ func (e *Engine) Specifications(ctx context.Context) (loaded []Specification, er
 	return loaded, err
 }
 
+// Version is what tells a process's specifications apart.
+type Version struct {
+	ID       SpecID
+	Version  string
+	Language model.Language
+}
+
+// Versions lists the loaded versions of the process with a key's identifier or, if it has none, with its URI.
+func (e *Engine) Versions(ctx context.Context, of model.Key) ([]*Version, error) {
+	column, name := "identifier", of.Identifier
+	if name == "" {
+		column, name = "uri", of.URI
+	}
+	return store.Select(ctx, e.db, func(v *Version) []any { return []any{&v.ID, &v.Version, &v.Language} },
+		"SELECT id, version, language FROM specifications WHERE unloaded_at = 0 AND "+column+" = ? ORDER BY id DESC", name)
+}
+
 // SpecificationsInUse lists the versions that have an open case.
 func (e *Engine) SpecificationsInUse(ctx context.Context) (ids []SpecID, err error) {
 	err = e.db.Read(ctx).Raw(`SELECT id FROM specifications s WHERE unloaded_at = 0

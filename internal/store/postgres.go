@@ -82,8 +82,8 @@ func (p *postgresBackend) close() error {
 	return p.sqlDB.Close()
 }
 
-func (*postgresBackend) bindLists(query Statement) Statement {
-	return Statement{SQL: replaceLists(query.SQL, " = ANY(?)"), Args: query.Args}
+func (*postgresBackend) adapt(query Statement) Statement {
+	return Statement{SQL: strings.ReplaceAll(query.SQL, inList, " = ANY(?)"), Args: query.Args}
 }
 
 func (p *postgresBackend) query(ctx context.Context, query Statement, read func(cursor) error) error {

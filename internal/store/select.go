@@ -1,9 +1,9 @@
 package store
 
-import (
-	"context"
-	"strings"
-)
+import "context"
+
+// inList is the condition whose argument is a slice.
+const inList = " IN ?"
 
 // cursor is the rows of a query, from either database's driver.
 type cursor interface {
@@ -16,7 +16,7 @@ type cursor interface {
 // building of the statement and matching of columns cost more than the query. Like Read, it sees every commit that has returned.
 // As in GORM, "IN ?" takes a slice; but the statement is the same for any length, so it is prepared once.
 func Select[T any](ctx context.Context, db *DB, targets func(*T) []any, sql string, args ...any) (all []*T, err error) {
-	query := db.backend.bindLists(Statement{SQL: sql, Args: args})
+	query := db.backend.adapt(Statement{SQL: sql, Args: args})
 	db.watcher.saw(query)
 	err = db.backend.query(ctx, query, func(rows cursor) error {
 		for rows.Next() {
@@ -52,5 +52,3 @@ func SelectValues[T any](ctx context.Context, db *DB, sql string, args ...any) (
 	}
 	return values, err
 }
-
-func replaceLists(sql, with string) string { return strings.ReplaceAll(sql, " IN ?", with) }

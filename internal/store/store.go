@@ -31,7 +31,7 @@ type DB struct {
 // backend is what SQLite and PostgreSQL do differently.
 type backend interface {
 	commit(ctx context.Context, statements []Statement) error
-	bindLists(query Statement) Statement
+	adapt(query Statement) Statement
 	query(ctx context.Context, query Statement, read func(cursor) error) error
 	nextID(ctx context.Context, table string) (int64, error)
 	close() error

@@ -45,15 +45,12 @@ func (s *Service) Specification(ctx context.Context, by org.Actor, key model.Key
 
 // resolve also gives the highest version of the process that is loaded.
 func (s *Service) resolve(ctx context.Context, by org.Actor, key model.Key) (spec *yawlxml.Spec, latest string, err error) {
-	loaded, err := s.engine.Specifications(ctx)
+	loaded, err := s.engine.Versions(ctx, key)
 	if err != nil {
 		return nil, "", err
 	}
 	var id engine.SpecID
 	for _, version := range loaded {
-		if version.Identifier != key.Identifier && (key.Identifier != "" || version.URI != key.URI) {
-			continue
-		}
 		if version.Version == key.Version || version.Version == key.Version+".0" {
 			id = version.ID
 		}

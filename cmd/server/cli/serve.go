@@ -9,6 +9,7 @@ import (
 	"net/http"
 	"net/url"
 	"path/filepath"
+	"runtime/debug"
 	"strings"
 	"time"
 
@@ -67,6 +68,7 @@ func (c *serveCommand) Validate() error {
 }
 
 func (c *serveCommand) Run(env *environment) error {
+	spaceCollections(env.ctx)
 	c.startLogging(env)
 	listener, err := net.Listen("tcp", c.Listen)
 	if err != nil {
@@ -97,6 +99,7 @@ func (c *serveCommand) Run(env *environment) error {
 	if err != nil {
 		return err
 	}
+	debug.FreeOSMemory() // of the start-up
 	fmt.Fprintf(env.out, "Ketch is running at %s\n", config.URL)
 	if link != "" {
 		fmt.Fprintf(env.out, "Set the administrator's password at this link, which works once:\n  %s\n", link)

@@ -4,14 +4,17 @@ import (
 	"encoding/json"
 	"reflect"
 	"slices"
+	"strings"
 )
 
-// bindLists passes each list as one JSON array.
-func (*sqliteBackend) bindLists(query Statement) Statement {
-	bound := Statement{SQL: replaceLists(query.SQL, " IN (SELECT value FROM json_each(?))"), Args: query.Args}
-	if bound.SQL == query.SQL {
+// adapt passes each list as one JSON array. It also hides the value of a limit
+// from the planner, which would otherwise prepare the statement anew for each run.
+func (*sqliteBackend) adapt(query Statement) Statement {
+	bound := Statement{SQL: strings.ReplaceAll(query.SQL, "LIMIT ?", "LIMIT +?"), Args: query.Args}
+	if !strings.Contains(bound.SQL, inList) {
 		return bound
 	}
+	bound.SQL = strings.ReplaceAll(bound.SQL, inList, " IN (SELECT value FROM json_each(?))")
 	bound.Args = slices.Clone(query.Args)
 	for i, arg := range bound.Args {
 		if list := reflect.ValueOf(arg); list.Kind() == reflect.Slice && list.Type().Elem().Kind() != reflect.Uint8 {
