@@ -14,6 +14,7 @@ services:
         condition: service_healthy
     environment:
       KETCH_DATABASE: postgres://ketch@postgres/ketch?sslmode=disable
+      KETCH_TRUSTED_PROXY: 172.16.0.0/12,192.168.0.0/16 # Docker's networks, from which a proxy on this host seems to call
       PGPASSWORD: ${POSTGRES_PASSWORD:?set it in deploy/.env}
     env_file:
       - path: ketch.env

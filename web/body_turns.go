@@ -5,7 +5,6 @@ import (
 	"io"
 	"net/http"
 
-	"github.com/labstack/echo/v4"
 	"golang.org/x/sync/semaphore"
 
 	"ketch/internal/memo"
@@ -20,16 +19,11 @@ const (
 )
 
 // LargeBodiesInTurn has a request wait, once it has sent more than a small body, while others from its address have.
-func LargeBodiesInTurn(next http.Handler, behindProxy bool) http.Handler {
+func LargeBodiesInTurn(next http.Handler) http.Handler {
 	lines := memo.New[string, *semaphore.Weighted](1 << 12)
-	addressOf := echo.ExtractIPDirect()
-	if behindProxy {
-		addressOf = echo.ExtractIPFromXFFHeader()
-	}
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if r.ContentLength < 0 || r.ContentLength > smallBody {
-			keepLastHop(r)
-			line, _ := lines.Load(account.Network(addressOf(r)), func() (*semaphore.Weighted, error) { return semaphore.NewWeighted(largeBodiesAtOnce), nil })
+			line, _ := lines.Load(account.Network(r.RemoteAddr), func() (*semaphore.Weighted, error) { return semaphore.NewWeighted(largeBodiesAtOnce), nil })
 			body := &bodyInLine{ReadCloser: r.Body, ctx: r.Context(), line: line}
 			defer body.leave()
 			r = r.WithContext(r.Context()) // a copy, because the server goes by the type of its own body

@@ -19,7 +19,7 @@ func TestLargeBodiesFromOneAddressTakeTurns(t *testing.T) {
 				whole.Add(1)
 			}
 			<-answer
-		}), false)
+		}))
 		post := func(address string, size int, want int32) {
 			t.Helper()
 			request := httptest.NewRequest(http.MethodPost, "/", io.MultiReader(strings.NewReader(strings.Repeat("x", size))))

@@ -24,16 +24,8 @@ func secured(next http.Handler) http.Handler {
 		if r.TLS != nil || r.Header.Get("X-Forwarded-Proto") == "https" {
 			header.Set("Strict-Transport-Security", "max-age=31536000")
 		}
-		keepLastHop(r)
 		next.ServeHTTP(w, r)
 	})
-}
-
-// keepLastHop leaves in X-Forwarded-For only the proxy's own word; a client can write the others.
-func keepLastHop(r *http.Request) {
-	if hops := strings.Join(r.Header.Values("X-Forwarded-For"), ","); hops != "" {
-		r.Header.Set("X-Forwarded-For", strings.TrimSpace(hops[strings.LastIndex(hops, ",")+1:]))
-	}
 }
 
 // LoopbackOnly refuses a request for any other host. A site that points its own

@@ -44,8 +44,6 @@ type Config struct {
 
 	// PublicURL is where people reach Ketch. Its path is the sub-path.
 	PublicURL url.URL
-	// BehindProxy takes a client's address from X-Forwarded-For, if a private address sent it.
-	BehindProxy bool
 }
 
 type server struct {
@@ -77,9 +75,6 @@ func (s *server) router() http.Handler {
 	e := echo.New()
 	e.Use(metrics.NameRoute)
 	e.IPExtractor = echo.ExtractIPDirect()
-	if s.BehindProxy {
-		e.IPExtractor = echo.ExtractIPFromXFFHeader()
-	}
 	e.HTTPErrorHandler = s.fail
 	echoPath := strings.NewReplacer("{", ":", "}", "")
 	for _, endpoint := range s.endpoints {

@@ -9,7 +9,6 @@ import (
 	"net/http"
 	"strings"
 
-	"github.com/labstack/echo/v4"
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/prometheus/client_golang/prometheus/collectors"
 	"github.com/prometheus/client_golang/prometheus/promauto"
@@ -41,16 +40,12 @@ func (m *Metrics) Count(name, help string, value func() int64) {
 }
 
 // Handler serves the metrics to administrators. If some cannot be read, it serves the rest.
-func (m *Metrics) Handler(accounts *account.Service, behindProxy bool) http.Handler {
+func (m *Metrics) Handler(accounts *account.Service) http.Handler {
 	exposition := promhttp.HandlerFor(m.registry, promhttp.HandlerOpts{
 		ErrorHandling: promhttp.ContinueOnError, ErrorLog: slog.NewLogLogger(slog.Default().Handler(), slog.LevelError), Registry: m.registry,
 	})
-	addressOf := echo.ExtractIPDirect()
-	if behindProxy {
-		addressOf = echo.ExtractIPFromXFFHeader()
-	}
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		switch err := authorise(accounts, r, addressOf(r)); {
+		switch err := authorise(accounts, r, r.RemoteAddr); {
 		case err == nil:
 			exposition.ServeHTTP(w, r)
 		case errors.Is(err, fault.ErrUnauthenticated):

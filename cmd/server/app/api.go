@@ -17,6 +17,6 @@ func (a *App) wireAPI(pages *web.Config) {
 	pages.Mounts[api.Path] = api.New(api.Config{
 		Accounts: a.Accounts, Directory: a.Org, Work: a.Work, Cases: a.Cases, Keys: pages.Keys,
 		Webhooks: pages.Webhooks, Workers: pages.Workers,
-		Clock: now, Log: pages.Log, PasswordLink: a.PasswordLink, PublicURL: pages.PublicURL, BehindProxy: pages.BehindProxy,
+		Clock: now, Log: pages.Log, PasswordLink: a.PasswordLink, PublicURL: pages.PublicURL,
 	})
 }

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"net/http"
+	"net/netip"
 	"sync"
 	"time"
 
@@ -30,8 +31,8 @@ type Config struct {
 	Store store.Location
 	// URL is where people reach the server, without a slash at the end.
 	URL string
-	// BehindProxy trusts X-Forwarded-For from private addresses.
-	BehindProxy     bool
+	// TrustedProxies are believed when they name a client in X-Forwarded-For.
+	TrustedProxies  []netip.Prefix
 	Demo            bool
 	Engine          engine.Options
 	NoChecker       bool

@@ -19,7 +19,7 @@ func (a *App) wireHandler() error {
 	a.EndStreams = endStreams
 	config := web.Config{
 		Directory: a.Org, Accounts: a.Accounts, Work: a.Work, Cases: a.Cases, Mail: a.Mail, Clock: a.config.Clock, Log: slog.Default(),
-		PublicURL: *public, BehindProxy: a.config.BehindProxy,
+		PublicURL: *public,
 		Mounts: map[string]http.Handler{
 			"/healthz": http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { fmt.Fprintln(w, "ok") }),
 			"/readyz":  http.HandlerFunc(a.serveReadiness),
@@ -34,7 +34,7 @@ func (a *App) wireHandler() error {
 		config.DemoPeople = demoPeople
 	}
 	a.mountRole(&config)
-	a.Handler = web.LargeBodiesInTurn(endingStreams(streams, a.measuredPages(config)), a.config.BehindProxy)
+	a.Handler = web.BehindProxies(a.config.TrustedProxies, web.LargeBodiesInTurn(endingStreams(streams, a.measuredPages(config))))
 	if a.config.Demo {
 		a.Handler = web.LoopbackOnly(a.Handler)
 	}

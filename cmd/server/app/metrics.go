@@ -15,7 +15,7 @@ func (a *App) measuredPages(pages web.Config) http.Handler {
 	m.WatchCaches(a.Work)
 	m.Count("ketch_db_statements_total", "Statements sent to the database.", func() int64 { return a.DB.Work().Statements })
 	m.Count("ketch_db_commits_total", "Transactions sent to the database.", func() int64 { return a.DB.Work().Commits })
-	pages.Mounts[metrics.Path] = m.Handler(a.Accounts, pages.BehindProxy)
+	pages.Mounts[metrics.Path] = m.Handler(a.Accounts)
 	for path, handler := range pages.Mounts {
 		pages.Mounts[path] = metrics.Named(path, handler)
 	}

@@ -7,6 +7,7 @@ import (
 	"log/slog"
 	"net"
 	"net/http"
+	"net/netip"
 	"net/url"
 	"path/filepath"
 	"runtime/debug"
@@ -35,10 +36,11 @@ type serveCommand struct {
 	listenFlags
 	storeFlags
 	remoteFlags
-	TLSCert       string `placeholder:"FILE" and:"tls" help:"Certificate, to serve HTTPS."`
-	TLSKey        string `placeholder:"FILE" and:"tls" help:"Its private key."`
-	AdminPassword string `placeholder:"TEXT" help:"Password of the first administrator, \"admin\". Without it, the first start prints a one-time link."`
-	Demo          bool   `help:"Add example processes and people who sign in with one click. Listens on loopback only, with data of its own."`
+	TLSCert       string         `placeholder:"FILE" and:"tls" help:"Certificate, to serve HTTPS."`
+	TLSKey        string         `placeholder:"FILE" and:"tls" help:"Its private key."`
+	TrustedProxy  []netip.Prefix `placeholder:"CIDR" help:"Addresses of reverse proxies, such as 10.0.0.5/32, whose X-Forwarded-For is believed (default: loopback, with --url)."`
+	AdminPassword string         `placeholder:"TEXT" help:"Password of the first administrator, \"admin\". Without it, the first start prints a one-time link."`
+	Demo          bool           `help:"Add example processes and people who sign in with one click. Listens on loopback only, with data of its own."`
 
 	Deadlines         string        `enum:"stored,reevaluate" default:"stored" help:"Compute a deadline once (stored), or at every check (reevaluate)."`
 	CheckInterval     time.Duration `default:"5s" help:"How often the deadline checker polls."`
@@ -118,10 +120,10 @@ func (c *serveCommand) startLogging(env *environment) {
 
 func (c *serveCommand) config(env *environment, address string) app.Config {
 	config := app.Config{
-		Store:       c.location(),
-		URL:         c.publicURL(address, c.TLSCert != ""),
-		BehindProxy: c.URL != "" && c.TLSCert == "",
-		Demo:        c.Demo,
+		Store:          c.location(),
+		URL:            c.publicURL(address, c.TLSCert != ""),
+		TrustedProxies: c.proxies(),
+		Demo:           c.Demo,
 		Engine: engine.Options{
 			Instances: kernel.InstancePolicy(c.ActivityInstances), Reevaluate: c.Deadlines == "reevaluate", CheckInterval: c.CheckInterval,
 			Zone: time.Local,
@@ -136,6 +138,13 @@ func (c *serveCommand) config(env *environment, address string) app.Config {
 		config.Store = store.Location{Dir: filepath.Join(c.Data, "demo")}
 	}
 	return config
+}
+
+func (c *serveCommand) proxies() []netip.Prefix {
+	if len(c.TrustedProxy) == 0 && c.URL != "" {
+		return []netip.Prefix{netip.MustParsePrefix("127.0.0.0/8"), netip.MustParsePrefix("::1/128")}
+	}
+	return c.TrustedProxy
 }
 
 // serve answers requests until ctx ends, and then lets those under way finish.

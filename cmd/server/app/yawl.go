@@ -32,6 +32,6 @@ func (a *App) wireYAWL(config *web.Config) {
 	config.Services = a.Services
 	maps.Copy(config.Mounts, yawlwire.Handlers(yawlwire.Config{
 		Clock: a.config.Clock, Org: a.Org, Accounts: a.Accounts, Work: a.Work, Cases: a.Cases, Services: a.Services, Codelets: a.codelets,
-		URL: a.config.URL, BehindProxy: a.config.BehindProxy,
+		URL: a.config.URL,
 	}))
 }
