@@ -11,6 +11,7 @@ need() {
 }
 has() { command -v "$1"; }
 has_postgres() { has initdb || ls /usr/lib/postgresql/*/bin/initdb; }
+has_chromium() { has chromium || has chromium-browser || has google-chrome; }
 has_archive() { [ "$(cc -print-file-name="$1")" != "$1" ]; }
 
 if ! has go >/dev/null; then
@@ -24,7 +25,7 @@ need libxml2-dev pkg-config --exists libxml-2.0
 case $1 in
 test)
 	need postgresql has_postgres
-	need chromium has chromium
+	need chromium has_chromium
 	;;
 dist)
 	need liblzma-dev has_archive liblzma.a
@@ -38,9 +39,13 @@ if ! has apt-get >/dev/null; then
 	echo "Install what Debian calls$missing, then try again." >&2
 	exit 1
 fi
-echo "Installing with apt-get:$missing"
 sudo=
 [ "$(id -u)" = 0 ] || sudo=sudo
+if [ -n "$sudo" ] && ! has sudo >/dev/null; then
+	echo "Have an administrator run \"apt-get install$missing\", then try again." >&2
+	exit 1
+fi
+echo "Installing with apt-get:$missing"
 $sudo apt-get update -qq
 # shellcheck disable=SC2086 # one word for each package
 $sudo env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends $missing >/dev/null

@@ -3,11 +3,11 @@ package remote
 import (
 	"io"
 	"net/http"
+	"strings"
 	"sync"
 
 	"ketch/engine"
 	"ketch/engine/kernel"
-	"ketch/internal/dom"
 )
 
 // CallbackPath is where YAWL's default worklist takes announcements.
@@ -33,10 +33,11 @@ func (e *Engine) Announcements() http.Handler {
 
 func caseAnnounced(r *http.Request) engine.CaseID {
 	number := r.PostForm.Get("caseID")
-	if item, err := dom.Parse(r.PostForm.Get("workItem")); err == nil {
-		number = item.Child("caseid").TrimmedText()
+	// The item is not parsed, since anyone may have sent it and a tree is fifty times its text. Its id precedes its data.
+	if _, rest, found := strings.Cut(r.PostForm.Get("workItem"), "<caseid>"); found {
+		number, _, _ = strings.Cut(rest, "<")
 	}
-	id, _ := splitCase(number)
+	id, _ := splitCase(strings.TrimSpace(number))
 	return id
 }
 
