@@ -7,6 +7,7 @@ import (
 	"reflect"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"github.com/dop251/goja"
@@ -27,6 +28,8 @@ type run struct {
 	random    *rand.Rand
 	operators map[token.Token]goja.Callable
 	guarded   int // how many guarded library calls are under way
+
+	interrupted atomic.Pointer[error] // why the watch has ended the run
 }
 
 // abortError ends a run in a way that the script cannot catch.

@@ -102,7 +102,7 @@ func (s *surveyor) noteConstruct(node ast.Node) {
 		if slices.Contains([]string{"eval", "Function", "JSON", "importClass", "importPackage"}, node.Name.String()) {
 			s.unsupported = node.Name.String()
 		}
-		s.unbounded = s.unbounded || node.Name == "Array" || node.Name == "Object"
+		s.unbounded = s.unbounded || node.Name == "Array" || node.Name == "Object" || node.Name == "RegExp"
 	case *ast.DotExpression:
 		s.unbounded = s.unbounded || !slices.Contains(cheapMembers, node.Identifier.Name.String())
 		if path := pathOf(node); isMissingClass(path) {

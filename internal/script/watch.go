@@ -23,9 +23,9 @@ func (r *run) watch() (stop func()) {
 			case <-ticker.C:
 			}
 			if used() > MaxTime {
-				r.vm.Interrupt(errTooSlow)
+				r.interrupt(errTooSlow)
 			} else if heapBytes() > limit {
-				r.vm.Interrupt(errTooHeavy)
+				r.interrupt(errTooHeavy)
 			}
 		}
 	})
@@ -34,6 +34,11 @@ func (r *run) watch() (stop func()) {
 		close(done)
 		runtime.UnlockOSThread()
 	}
+}
+
+func (r *run) interrupt(cause error) {
+	r.interrupted.Store(&cause)
+	r.vm.Interrupt(cause)
 }
 
 func heapBytes() uint64 {
