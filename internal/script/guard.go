@@ -34,7 +34,7 @@ func (r *run) guardLibrary() {
 	r.guard(arrays, "every fill filter find findIndex forEach map reduce reduceRight reverse shift slice some splice unshift", r.checkArrays)
 	r.guard(arrays, "concat", r.checkConcat)
 	r.guard(arrays, "includes indexOf lastIndexOf sort", r.checkComparisons)
-	r.guardPatterns()
+	r.guard(texts, "match matchAll search", r.checkPattern)
 	r.guard(functions, "apply", r.checkArrays)
 	remove(arrays, "copyWithin findLast findLastIndex flat flatMap toLocaleString toReversed toSorted toSpliced with")
 	remove(r.standard.Get("Array").ToObject(r.vm), "from fromAsync")
@@ -111,23 +111,23 @@ func (r *run) checkComparisons(call goja.FunctionCall) {
 	}
 }
 
-// guardPatterns bounds the regular expressions that a script makes from text. One that nests
+// checkPattern bounds a regular expression that a script makes from text. One that nests
 // deeply enough overflows the stack of the library's parser, and that ends the whole server.
-func (r *run) guardPatterns() {
-	checkSource := func(call goja.FunctionCall) {
-		if textLength(call.Argument(0)) > MaxSource {
-			r.abort(errLongPattern)
-		}
+func (r *run) checkPattern(call goja.FunctionCall) {
+	if textLength(call.Argument(0)) > MaxSource {
+		r.abort(errLongPattern)
 	}
+}
+
+func (r *run) guardPatterns() {
 	patterns := r.prototype("RegExp")
-	r.guard(r.prototype("String"), "match matchAll search", checkSource)
-	r.guard(patterns, "compile", checkSource)
+	r.guard(patterns, "compile", r.checkPattern)
 	// Once exec is replaced, a search for every match goes through it, where the run can end.
 	r.guard(patterns, "exec", func(goja.FunctionCall) {})
 
 	original := r.standard.Get("RegExp")
 	guarded := r.vm.ToValue(func(call goja.ConstructorCall) *goja.Object {
-		checkSource(goja.FunctionCall{Arguments: call.Arguments})
+		r.checkPattern(goja.FunctionCall{Arguments: call.Arguments})
 		return must(r.vm.New(original, call.Arguments...))
 	}).ToObject(r.vm)
 	set(guarded, "prototype", patterns)

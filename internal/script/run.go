@@ -58,6 +58,9 @@ func (p *Program) run(in Input, seed uint64, collect func(r *run, last goja.Valu
 		r.guardLibrary()
 		defer r.watch()()
 	}
+	if p.patterns {
+		r.guardPatterns()
+	}
 	if thrown := r.vm.Try(func() { collect(r, must(r.vm.RunProgram(p.code))) }); thrown != nil {
 		return r.describe(thrown)
 	}

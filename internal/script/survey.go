@@ -18,6 +18,8 @@ type survey struct {
 	members map[string]bool // every name after a dot
 	// bounded is set if the script is short and cannot loop or call anything costly, and so needs no guards.
 	bounded bool
+	// patterns is set if it can get hold of a regular expression.
+	patterns bool
 }
 
 // cheapMembers take time and memory in proportion to values that are already bounded.
@@ -28,7 +30,7 @@ var cheapMembers = strings.Fields(`java util lang text Date Math Long Double Sys
 
 type surveyor struct {
 	mentioned, defined, members map[string]bool
-	unbounded                   bool
+	unbounded, literalPattern   bool
 	unsupported                 string
 }
 
@@ -44,7 +46,8 @@ func surveyOf(tree *ast.Program) (survey, error) {
 	}
 	const short = 1000
 	result := survey{names: slices.Sorted(maps.Keys(s.mentioned)), members: s.members}
-	result.bounded = !s.unbounded && len(tree.File.Source()) <= short
+	result.patterns = s.literalPattern || s.mentioned["RegExp"]
+	result.bounded = !s.unbounded && !result.patterns && len(tree.File.Source()) <= short
 	for _, name := range result.names {
 		if !s.defined[name] && !slices.Contains(standardGlobals, name) && javaGlobals[name] == "" {
 			result.needs = append(result.needs, name)
@@ -94,6 +97,8 @@ func (s *surveyor) noteConstruct(node ast.Node) {
 		s.noteFunction(node.Async || node.Generator)
 	case *ast.ArrowFunctionLiteral:
 		s.noteFunction(node.Async)
+	case *ast.RegExpLiteral:
+		s.literalPattern = true
 	case *ast.NumberLiteral:
 		if _, ok := node.Value.(*big.Int); ok {
 			s.unsupported = "a BigInt"
@@ -102,7 +107,7 @@ func (s *surveyor) noteConstruct(node ast.Node) {
 		if slices.Contains([]string{"eval", "Function", "JSON", "importClass", "importPackage"}, node.Name.String()) {
 			s.unsupported = node.Name.String()
 		}
-		s.unbounded = s.unbounded || node.Name == "Array" || node.Name == "Object" || node.Name == "RegExp"
+		s.unbounded = s.unbounded || node.Name == "Array" || node.Name == "Object"
 	case *ast.DotExpression:
 		s.unbounded = s.unbounded || !slices.Contains(cheapMembers, node.Identifier.Name.String())
 		if path := pathOf(node); isMissingClass(path) {
