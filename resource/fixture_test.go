@@ -102,12 +102,7 @@ func (s *site) entity(kind org.Kind, name string) org.ID {
 
 func (s *site) person(userID string, adjust ...func(*org.Participant)) org.Actor {
 	s.t.Helper()
-	person := org.NewParticipant(userID)
-	person.FirstName, person.LastName = userID, "Example"
-	for _, change := range adjust {
-		change(&person)
-	}
-	created, err := s.org.CreateParticipant(s.ctx, org.System, person)
+	created, err := s.org.CreateParticipant(s.ctx, org.System, resourcetest.Person(userID, adjust...))
 	s.must(err)
 	return org.Actor{Participant: created}
 }

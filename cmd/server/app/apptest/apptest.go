@@ -17,6 +17,7 @@ import (
 	"ketch/internal/store/storetest"
 	"ketch/resource/account"
 	"ketch/resource/org"
+	"ketch/resource/resourcetest"
 )
 
 // Password is that of the administrator, "admin", and of everyone whom AddPerson and ImportCompany add.
@@ -126,12 +127,7 @@ func (s *Server) Actor(userID string) org.Actor {
 // AddPerson adds someone with the default privileges and Password.
 func (s *Server) AddPerson(userID string, adjust ...func(*org.Participant)) org.Actor {
 	s.t.Helper()
-	person := org.NewParticipant(userID)
-	person.FirstName, person.LastName = userID, "Example"
-	for _, change := range adjust {
-		change(&person)
-	}
-	created, err := s.Org.CreateParticipant(s.t.Context(), s.Admin, person)
+	created, err := s.Org.CreateParticipant(s.t.Context(), s.Admin, resourcetest.Person(userID, adjust...))
 	s.Must(err)
 	s.Must(s.Accounts.SetPassword(s.t.Context(), s.Admin, created.ID, Password))
 	return org.Actor{Participant: created}
