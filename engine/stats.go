@@ -25,18 +25,28 @@ type Milestone struct {
 	Waited, Worked time.Duration
 }
 
-// milestonesAfter spells the kinds out, so that the planner can tell that the partial index holds them.
-const milestonesAfter = "kind IN ('case.launched', 'case.status', 'item.completed') AND (at, id) > (?, ?) AND at < ? ORDER BY at, id LIMIT ?"
+// milestoneKeys returns a query for the keys of what Milestones lists.
+func (e *Engine) milestoneKeys(after Milestone, until store.Time, limit int) (query string, args []any) {
+	// The kinds are spelt out, so that the planner can tell that the partial index holds them.
+	const milestones = "SELECT at, id FROM history WHERE kind IN ('case.launched', 'case.status', 'item.completed') AND at < ? AND "
+	query, args = milestones+"(at, id) > (?, ?)", []any{until, after.At, after.ID}
+	if !e.db.IsPostgres() { // SQLite seeks by the time alone if a pair ends in the row's key, and then reads all that share it
+		query, args = milestones+"at = ? AND id > ? UNION ALL "+milestones+"at > ?", append(args, until, after.At)
+	}
+	return "SELECT id FROM (" + query + " ORDER BY at, id LIMIT ?) later", append(args, limit)
+}
 
 // Milestones lists up to limit milestones of all cases in order of time, from the one after a given one until just before a time.
 func (e *Engine) Milestones(ctx context.Context, after Milestone, until store.Time, limit int) ([]Milestone, error) {
-	return e.selectMilestones(ctx, milestonesAfter, after.At, after.ID, until, limit)
+	keys, args := e.milestoneKeys(after, until, limit)
+	return e.selectMilestones(ctx, "id IN ("+keys+") ORDER BY at, id", args...)
 }
 
 // LatestMilestones is Milestones until now, for a caller that asks again and again.
 // It reads only the index, and those that are not yet known, which it adds.
 func (e *Engine) LatestMilestones(ctx context.Context, after Milestone, limit int, known *memo.Cache[Key, Milestone]) ([]Milestone, error) {
-	keys, err := store.SelectValues[Key](ctx, e.db, "SELECT id FROM history WHERE "+milestonesAfter, after.At, after.ID, store.Never, limit)
+	query, args := e.milestoneKeys(after, store.Never, limit)
+	keys, err := store.SelectValues[Key](ctx, e.db, query, args...)
 	milestones, unknown := make([]Milestone, 0, len(keys)), []Key(nil)
 	for _, key := range keys {
 		if milestone, found := known.Get(key); found {

@@ -152,3 +152,24 @@ func TestTheDashboardReadsEachRecentMilestoneOnce(t *testing.T) {
 		}
 	})
 }
+
+func TestTheTotalsGoOnWithinOneInstant(t *testing.T) {
+	onEach(t, func(t *testing.T, s *site) {
+		const launches = 1500 // more than are counted in one step
+		s.launch(s.ann, "x")
+		s.copyCase(2, launches)
+		s.Clock.Advance(time.Hour)
+		for _, statement := range s.statementsOf(func() error { return s.Cases.Tally(t.Context()) }) {
+			if !strings.Contains(statement.SQL, "h.item") || s.DB.IsPostgres() {
+				continue
+			}
+			if plan, err := s.DB.Explain(t.Context(), statement); !strings.Contains(plan, "history_milestones (at=? AND id>?)") {
+				t.Errorf("it reads again what it has counted of an instant: %s, %v", plan, err)
+			}
+		}
+		d, err := s.Cases.Dashboard(t.Context(), s.Admin, cases.Period{Days: 1, Zone: time.UTC})
+		if s.Must(err); d.Total.Launched != launches {
+			t.Errorf("it counts %d launches, want %d", d.Total.Launched, launches)
+		}
+	})
+}
