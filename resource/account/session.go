@@ -25,6 +25,7 @@ const (
 	KindUser    Kind = "user"
 	KindToken   Kind = "token"
 	KindBasic   Kind = "basic" // lasts one request, and has no token
+	KindForm    Kind = "form"  // of a custom form, for one work item
 	kindLink    Kind = "link"
 )
 
@@ -48,6 +49,8 @@ type Session struct {
 	Person *org.Participant
 	Kind   Kind
 	Scope  Scope
+	// Name is what an API token is called, or the item that a form is for.
+	Name string
 	// Token is the secret that the caller presents. Only a session that has just begun has it.
 	Token string
 	// Mark is for a browser to keep and give back in Browser. Only a session that has just begun with a password has it.
@@ -76,7 +79,7 @@ type grant struct {
 
 func (g grant) session(person *org.Participant, token string) *Session {
 	session := &Session{
-		Person: person, Kind: g.Kind, Scope: g.Scope, CSRF: sha256Text("csrf " + token),
+		Person: person, Kind: g.Kind, Scope: g.Scope, Name: g.Name, CSRF: sha256Text("csrf " + token),
 		MustChangePassword: g.Provisional, Ends: g.Ends.Time(), id: g.ID,
 	}
 	if !g.Provisional {
@@ -139,6 +142,16 @@ func (s *Service) open(ctx context.Context, b *store.Batch, person *org.Particip
 	return session, nil
 }
 
+// GrantForm returns a token for a custom form. It ends with its person's sessions, at the latest after lifetime.
+func (s *Service) GrantForm(ctx context.Context, by org.Actor, item string, lifetime time.Duration) (token string, err error) {
+	form := grant{Kind: KindForm, Name: item, Ends: store.At(s.clock.Now().Add(lifetime))}
+	session, err := s.open(ctx, &store.Batch{}, by.Participant, form, errSignedOut)
+	if err != nil {
+		return "", err
+	}
+	return session.Token, nil
+}
+
 // Authenticate returns the page session that a token stands for.
 func (s *Service) Authenticate(ctx context.Context, token string) (*Session, error) {
 	return s.AuthenticateKind(ctx, KindPage, token)
@@ -152,9 +165,9 @@ func (s *Service) AuthenticateKind(ctx context.Context, kind Kind, token string)
 		version int64
 		now     = s.clock.Now()
 	)
-	err := s.db.Read(ctx).Raw("SELECT id, participant_id, scope, provisional, created, used, ends, "+org.VersionSQL+
+	err := s.db.Read(ctx).Raw("SELECT id, participant_id, scope, name, provisional, created, used, ends, "+org.VersionSQL+
 		" FROM sessions WHERE token_hash = ? AND kind = ? AND expires > ?", sha256Text(token), string(kind), int64(store.At(now))).
-		Row().Scan(&g.ID, &g.ParticipantID, &g.Scope, &g.Provisional, &g.Created, &g.Used, &g.Ends, &version)
+		Row().Scan(&g.ID, &g.ParticipantID, &g.Scope, &g.Name, &g.Provisional, &g.Created, &g.Used, &g.Ends, &version)
 	if errors.Is(err, sql.ErrNoRows) {
 		return nil, errSignedOut
 	} else if err != nil {
@@ -215,8 +228,8 @@ const ListedVisits = 50
 // Visits lists the newest sessions of the person who asks.
 func (s *Service) Visits(ctx context.Context, session *Session) ([]Visit, error) {
 	var grants []grant
-	err := s.db.Read(ctx).Raw("SELECT * FROM sessions WHERE participant_id = ? AND kind NOT IN (?, ?) AND expires > ? ORDER BY id DESC LIMIT ?",
-		session.Person.ID, KindToken, kindLink, s.now(), ListedVisits).Scan(&grants).Error
+	err := s.db.Read(ctx).Raw("SELECT * FROM sessions WHERE participant_id = ? AND kind NOT IN (?, ?, ?) AND expires > ? ORDER BY id DESC LIMIT ?",
+		session.Person.ID, KindToken, KindForm, kindLink, s.now(), ListedVisits).Scan(&grants).Error
 	visits := make([]Visit, len(grants))
 	for i, g := range grants {
 		visits[i] = Visit{g.Kind, g.Created.Time(), max(g.Created, g.Used).Time(), g.ID == session.id}

@@ -21,7 +21,7 @@ func TestEveryTableThatNamesACaseIsDealtWith(t *testing.T) {
 		t.Fatal(naming, err)
 	}
 	// A case with a message stays, and the rows of the last three expire by themselves.
-	known := append([]string{"case_workers", "outbox", "form_tokens", "idempotency_keys", "remote_intents"}, numberedTables...)
+	known := append([]string{"case_workers", "outbox", "idempotency_keys", "remote_intents"}, numberedTables...)
 	for _, table := range keyedTables {
 		known = append(known, table.name)
 	}

@@ -1,11 +1,7 @@
 package service
 
 import (
-	"cmp"
 	"context"
-	"crypto/rand"
-	"crypto/sha256"
-	"encoding/hex"
 	"errors"
 	"net/url"
 	"regexp"
@@ -15,9 +11,9 @@ import (
 	"ketch/engine"
 	"ketch/internal/dom"
 	"ketch/internal/fault"
-	"ketch/internal/store"
 	"ketch/internal/xquery"
 	"ketch/resource"
+	"ketch/resource/account"
 	"ketch/resource/org"
 )
 
@@ -45,15 +41,14 @@ func (s *Service) OpenForm(ctx context.Context, by org.Actor, key engine.Key, ba
 	if err != nil {
 		return "", err
 	}
-	token, now := rand.Text(), s.clock.Now()
-	var b store.Batch
-	b.Exec("DELETE FROM form_tokens WHERE expires <= ?", store.At(now))
-	b.Exec("INSERT INTO form_tokens (token_hash, item_id, participant_id, expires) VALUES (?, ?, ?, ?)", hashOf(token), key, by.ID, store.At(now.Add(formLifetime)))
-
+	token, err := s.accounts.GrantForm(ctx, by, key.String(), formLifetime)
+	if err != nil {
+		return "", err
+	}
 	callback := base + FormPath + "/" + token + "/" + url.PathEscape(view.YAWLID) + "/"
 	added := url.Values{"workitem": {view.YAWLID}, "participantid": {string(by.ID)}, "handle": {token}, "callback": {callback}, "source": {callback + "return"}}
 	address.RawQuery = strings.TrimPrefix(address.RawQuery+"&"+added.Encode(), "&")
-	return address.String(), s.db.Commit(ctx, &b)
+	return address.String(), nil
 }
 
 var placeholder = regexp.MustCompile(`\$?\{[^{}]*\}`)
@@ -99,25 +94,15 @@ type FormGrant struct {
 
 // AuthenticateForm returns the grant of a token. What it allows ends when its person no longer holds the item.
 func (s *Service) AuthenticateForm(ctx context.Context, token string) (FormGrant, error) {
-	var row struct {
-		ItemID        engine.Key
-		ParticipantID org.ID
-	}
-	err := s.db.Read(ctx).Raw("SELECT item_id, participant_id FROM form_tokens WHERE token_hash = ? AND expires > ?", hashOf(token), store.At(s.clock.Now())).Scan(&row).Error
-	if err != nil {
+	session, err := s.accounts.AuthenticateKind(ctx, account.KindForm, token)
+	if errors.Is(err, fault.ErrUnauthenticated) {
+		return FormGrant{}, errFormToken
+	} else if err != nil {
 		return FormGrant{}, err
 	}
-	people, err := s.org.Participants(ctx, []org.ID{row.ParticipantID})
-	if len(people) == 0 {
-		return FormGrant{}, cmp.Or(err, errFormToken)
-	}
 	// The form is someone else's program, so it gets none of an administrator's rights, such as to hidden values.
-	person := *people[0]
+	person := *session.Person
 	person.Admin, person.Privileges = false, org.DefaultPrivileges
-	return FormGrant{org.Actor{Participant: &person}, row.ItemID}, err
-}
-
-func hashOf(token string) string {
-	sum := sha256.Sum256([]byte(token))
-	return hex.EncodeToString(sum[:])
+	item, err := engine.ParseKey(session.Name)
+	return FormGrant{org.Actor{Participant: &person}, item}, err
 }
