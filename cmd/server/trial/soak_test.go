@@ -25,12 +25,14 @@ import (
 	"ketch/resource/resourcetest"
 )
 
-var soakTime = flag.Duration("soak", time.Hour, "how long TestSoak lasts")
+var (
+	soakTime = flag.Duration("soak", time.Hour, "how long TestSoak lasts")
+	soakPace = flag.Duration("pace", 200*time.Millisecond, "how often it starts a round")
+)
 
 const (
-	roundsPerSecond = 5
-	soakWorkers     = 4
-	soakSamples     = 240
+	soakWorkers = 4
+	soakSamples = 240
 )
 
 // A gauge is something that must not grow. Its floor in the last quarter of the
@@ -67,7 +69,7 @@ func TestSoak(t *testing.T) {
 			t.Parallel()
 			o := newOffice(t, kind.New(t), 0)
 			s := &soak{office: o, timed: o.process("Due", "PT0.2S"), ticket: string(o.Example("support-ticket.xpdl"))}
-			s.server = clitest.Serve(t, o.at)
+			s.server = clitest.Serve(t, o.at, "--log-level=warn")
 			readings, rounds := s.run()
 			t.Logf("%d rounds in %v", rounds, *soakTime)
 			for i, g := range gauges {
@@ -106,7 +108,7 @@ func (s *soak) run() (readings [][]float64, rounds int) {
 		})
 	}
 	readings = make([][]float64, len(gauges))
-	pace, sample := time.Tick(time.Second/roundsPerSecond), time.Tick(*soakTime/soakSamples)
+	pace, sample := time.Tick(*soakPace), time.Tick(*soakTime/soakSamples)
 	for len(readings[0]) < soakSamples && ctx.Err() == nil {
 		select {
 		case <-pace:
@@ -202,6 +204,9 @@ func loadAndUnload(admin *client, file, good, bad string) error {
 	if err := post("/cases/"+launched.ID+"/cancel", "", nil); err != nil {
 		return err
 	}
-	_, err := admin.call(http.MethodDelete, "/specifications/"+process, "")
+	if _, err := admin.call(http.MethodDelete, "/specifications/"+process, ""); err != nil {
+		return err
+	}
+	_, err := admin.get("/cases/" + launched.ID) // compiles it again, so that the cache of processes is soon full and must evict
 	return err
 }
