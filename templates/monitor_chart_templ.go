@@ -92,7 +92,7 @@ func taskBars(tasks []cases.TaskTimes) (bars []chartBar) {
 	for _, t := range tasks {
 		bars = append(bars, chartBar{
 			spaced(t.TaskName), spaced(t.Process) + " · " + Plural(t.Items, "item"), Path(SpecificationsPath, t.Specification),
-			t.Waiting.Seconds(), t.Working.Seconds(), Span(t.Waiting + t.Working), briefSpan(t.Waiting) + " waiting",
+			t.Waiting.Seconds(), t.Working.Seconds(), briefSpan(t.Waiting) + " waiting", briefSpan(t.Working) + " working",
 		})
 	}
 	return bars

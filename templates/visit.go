@@ -6,6 +6,7 @@ import (
 	"context"
 	"fmt"
 	"net/url"
+	"slices"
 	"time"
 
 	"ketch/static"
@@ -22,6 +23,13 @@ type Visit struct {
 	Outage  string // why a remote engine cannot be used, or ""
 	Now     time.Time
 	Zone    *time.Location
+}
+
+// offers reports whether the reader's navigation leads to a path.
+func (v *Visit) offers(path string) bool {
+	return slices.ContainsFunc(v.Menu, func(section MenuSection) bool {
+		return slices.ContainsFunc(section.Links, func(link Link) bool { return link.Path == path })
+	})
 }
 
 // MenuSection is a group of links in the main navigation.

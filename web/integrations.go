@@ -13,7 +13,7 @@ import (
 
 func (s *server) routeIntegrations() {
 	hooks, topics := templates.WebhooksPath, templates.TopicsPath
-	s.get(hooks, administrators, s.showWebhooks).inMenu(adminMenu, 50, templates.Link{Label: "Webhooks", Icon: "send"})
+	s.get(hooks, administrators, s.showWebhooks).inMenu(adminMenu, 50, templates.Link{Label: "Webhooks", Icon: "link"})
 	s.post(hooks, administrators, s.addWebhook)
 	s.post(hooks+"/:id/ping", administrators, s.pingWebhook)
 	s.post(hooks+"/:id/remove", administrators, s.removeWebhook)

@@ -79,9 +79,14 @@ func (b *Tab) Window(width, height int64) *Tab {
 func (b *Tab) Screenshot(path string) *Tab {
 	b.t.Helper()
 	size := Eval[[3]int64](b, `[innerWidth, innerHeight, document.documentElement.scrollHeight]`)
-	b.Window(size[0], size[2])
+	return b.Window(size[0], size[2]).Glimpse(path).Window(size[0], size[1])
+}
+
+// Glimpse writes as much of the page as the window shows to a PNG file.
+func (b *Tab) Glimpse(path string) *Tab {
+	b.t.Helper()
 	if err := os.WriteFile(path, run(b, chromedp.CaptureScreenshot()), 0o644); err != nil {
 		b.t.Fatal(err)
 	}
-	return b.Window(size[0], size[1])
+	return b
 }
