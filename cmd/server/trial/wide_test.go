@@ -122,8 +122,9 @@ func (s *survey) weighed(name string, work func()) {
 	s.figures[len(s.figures)-1].peak = megabytes(s.server, "VmHWM")
 }
 
-// shows measures a page or a call, which must hold a text.
+// shows measures a page or a call, which must hold a text, with warm caches.
 func (s *survey) shows(name, path, text string) {
+	s.get(path)
 	s.repeated(name, func() { s.expect(s.get(path), text) })
 }
 
