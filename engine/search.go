@@ -1,9 +1,7 @@
 package engine
 
 import (
-	"cmp"
 	"context"
-	"fmt"
 
 	"ketch/engine/kernel"
 	"ketch/engine/model"
@@ -11,27 +9,15 @@ import (
 	"ketch/internal/store"
 )
 
-// launchSkew is how many cases may overtake one between the taking of its number and of its time.
-const launchSkew = 200
-
-// LaunchedBetween returns numbers that enclose every case launched from one
-// time until just before another, and few others. If there is none, one of them is 0.
-// An open end, 0 or store.Never, does not rest on the order of the times, which a clock that is set back upsets.
+// LaunchedBetween returns the lowest and highest number of the cases launched from one time until just before another; 0 if there is none.
+// It reads the index over that whole time, because a clock that is set back puts numbers and times in different orders.
 func (e *Engine) LaunchedBetween(ctx context.Context, from, until store.Time) (first, last CaseID, err error) {
-	const near = "SELECT coalesce(%s(id), 0) FROM (SELECT id FROM cases WHERE launched_at >= ? AND launched_at < ? ORDER BY launched_at %s LIMIT ?) near"
-	bound := func(query string, args ...any) CaseID {
-		ids, failure := store.SelectValues[CaseID](ctx, e.db, query, args...)
-		err = cmp.Or(err, failure)
-		return cmp.Or(ids...)
+	// The sums keep the planner from walking the numbers from either end until a time matches.
+	sql, args := "SELECT coalesce(min(id + 0), 0), coalesce(max(id + 0), 0) FROM cases WHERE launched_at >= ? AND launched_at < ?", []any{from, until}
+	if from == 0 && until == store.Never {
+		sql, args = "SELECT 1, coalesce(max(id), 0) FROM cases", nil
 	}
-	if first = 1; from != 0 {
-		first = bound(fmt.Sprintf(near, "min", "ASC"), from, until, launchSkew)
-	}
-	if until == store.Never && first != 0 {
-		last = bound("SELECT coalesce(max(id), 0) FROM cases")
-	} else {
-		last = bound(fmt.Sprintf(near, "max", "DESC"), from, until, launchSkew)
-	}
+	_, err = store.Select(ctx, e.db, func(*struct{}) []any { return []any{&first, &last} }, sql, args...)
 	return first, last, err
 }
 

@@ -27,6 +27,15 @@ func (s *Service) Explain(ctx context.Context, by org.Actor, key engine.Key, per
 	if err != nil {
 		return Explanation{}, err
 	}
+	return s.explain(ctx, view, person)
+}
+
+// ExplainOwn is Explain about the actor, for an item that they have just read.
+func (s *Service) ExplainOwn(ctx context.Context, by org.Actor, view *ItemView) (Explanation, error) {
+	return s.explain(ctx, view, by.ID)
+}
+
+func (s *Service) explain(ctx context.Context, view *ItemView, person org.ID) (Explanation, error) {
 	item := view.Item
 	absentees, err := s.org.StandsInFor(ctx, person, s.clock.Now())
 	if err != nil {

@@ -50,8 +50,8 @@ func (s *server) renderItem(c *request, status int, page templates.Item) (err er
 	page.Reader = c.actor.Participant
 	page.SeesCase = page.Holder == c.actor.ID || c.actor.Can(org.ManageCases)
 	linkDocuments(c, page.Filled, page.ID)
-	if page.Why, err = s.Work.Explain(c.ctx, c.actor, page.ID, c.actor.ID); err != nil {
-		return s.showLost(c, page.ID, err)
+	if page.Why, err = s.Work.ExplainOwn(c.ctx, c.actor, page.ItemView); err != nil {
+		return err
 	}
 	if !page.Allows(resource.OpSave) {
 		if kept, err := s.Work.KeptDraft(c.ctx, c.actor, page.ID); err == nil && len(kept.Sheet.Draft()) > 0 {

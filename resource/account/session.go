@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"crypto/rand"
-	"database/sql"
 	"errors"
 	"log/slog"
 	"time"
@@ -160,18 +159,14 @@ func (s *Service) Authenticate(ctx context.Context, token string) (*Session, err
 // AuthenticateKind returns the session, handle or API token that a token stands
 // for. Its one statement also tells the directory of other replicas' changes.
 func (s *Service) AuthenticateKind(ctx context.Context, kind Kind, token string) (*Session, error) {
-	var (
-		g       = grant{Kind: kind}
-		version int64
-		now     = s.clock.Now()
-	)
-	err := s.db.Read(ctx).Raw("SELECT id, participant_id, scope, name, provisional, created, used, ends, "+org.VersionSQL+
-		" FROM sessions WHERE token_hash = ? AND kind = ? AND expires > ?", sha256Text(token), string(kind), int64(store.At(now))).
-		Row().Scan(&g.ID, &g.ParticipantID, &g.Scope, &g.Name, &g.Provisional, &g.Created, &g.Used, &g.Ends, &version)
-	if errors.Is(err, sql.ErrNoRows) {
-		return nil, errSignedOut
-	} else if err != nil {
-		return nil, err
+	var version int64
+	now := s.clock.Now()
+	g, err := store.SelectOne(ctx, s.db, func(g *grant) []any {
+		return []any{&g.ID, &g.ParticipantID, &g.Kind, &g.Scope, &g.Name, &g.Provisional, &g.Created, &g.Used, &g.Ends, &version}
+	}, "SELECT id, participant_id, kind, scope, name, provisional, created, used, ends, "+org.VersionSQL+
+		" FROM sessions WHERE token_hash = ? AND kind = ? AND expires > ?", sha256Text(token), kind, store.At(now))
+	if g == nil {
+		return nil, cmp.Or(err, errSignedOut)
 	}
 	s.directory.Advance(version)
 	person, err := s.directory.Participant(ctx, g.ParticipantID)
@@ -180,7 +175,7 @@ func (s *Service) AuthenticateKind(ctx context.Context, kind Kind, token string)
 	} else if err != nil {
 		return nil, err
 	}
-	s.touch(ctx, g, now)
+	s.touch(ctx, *g, now)
 	return g.session(person, token), nil
 }
 

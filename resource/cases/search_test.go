@@ -104,6 +104,19 @@ func TestFiltersCombineAndPage(t *testing.T) {
 	})
 }
 
+func TestDatesFindCasesFromBeforeTheClockWasSetBack(t *testing.T) {
+	onEach(t, func(t *testing.T, s *site) {
+		const later = 500
+		s.launch(s.ann, "copied")
+		s.copyCase(2, later)
+		// Case 1 has the latest time and the lowest number, and the last case the other way round.
+		s.Must(s.DB.Exec(t.Context(), "UPDATE cases SET launched_at = launched_at + 1000 - id"))
+		if got := s.found(cases.Query{From: apptest.Start, Until: apptest.Start.Add(time.Hour)}, 400); len(got) != later {
+			t.Errorf("found %d of %d cases", len(got), later)
+		}
+	})
+}
+
 func TestAMegabyteOfWordsIsIndexed(t *testing.T) {
 	onEach(t, func(t *testing.T, s *site) {
 		var text strings.Builder
