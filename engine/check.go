@@ -23,8 +23,15 @@ const (
 // CheckDeadlines fires every deadline that is due, and returns those that
 // fired or became incidents. One case's failure does not stop the others.
 func (e *Engine) CheckDeadlines(ctx context.Context) ([]Deadline, error) {
+	var mu sync.Mutex
 	var all []Deadline
-	err := e.checkAll(ctx, func(fired []Deadline) { all = append(all, fired...) })
+	err := e.checkAll(ctx, func(owners []Key) error {
+		fired, err := e.checkOwners(ctx, owners)
+		mu.Lock()
+		defer mu.Unlock()
+		all = append(all, fired...)
+		return err
+	})
 	return all, err
 }
 
@@ -112,9 +119,9 @@ type dueTimer struct {
 	Due       store.Time
 }
 
-func (e *Engine) checkAll(ctx context.Context, report func([]Deadline)) error {
+func (e *Engine) checkAll(ctx context.Context, checkCase func(owners []Key) error) error {
 	now := store.At(e.clock.Now())
-	err := e.checkPages(ctx, report, func(after dueTimer) (page []dueTimer, err error) {
+	err := e.checkPages(ctx, checkCase, func(after dueTimer) (page []dueTimer, err error) {
 		err = e.db.Read(ctx).Raw(`SELECT id, owner, due FROM timers WHERE status = 'pending' AND due <= ? AND (due, id) > (?, ?)
 			ORDER BY due, id LIMIT ?`, now, after.Due, after.ID, checkPage).Scan(&page).Error
 		return page, err
@@ -122,7 +129,7 @@ func (e *Engine) checkAll(ctx context.Context, report func([]Deadline)) error {
 	if !e.options.Reevaluate {
 		return err
 	}
-	return errors.Join(err, e.checkPages(ctx, report, func(after dueTimer) (page []dueTimer, err error) {
+	return errors.Join(err, e.checkPages(ctx, checkCase, func(after dueTimer) (page []dueTimer, err error) {
 		err = e.db.Read(ctx).Raw(`SELECT owner FROM timers WHERE scripted AND status = 'pending' AND owner > ?
 			ORDER BY owner LIMIT ?`, after.Owner, checkPage).Scan(&page).Error
 		return page, err
@@ -130,8 +137,7 @@ func (e *Engine) checkAll(ctx context.Context, report func([]Deadline)) error {
 }
 
 // checkPages checks cases side by side, and the timers of one case in order.
-func (e *Engine) checkPages(ctx context.Context, report func([]Deadline), pageAfter func(dueTimer) ([]dueTimer, error)) (failure error) {
-	var mu sync.Mutex
+func (e *Engine) checkPages(ctx context.Context, checkCase func(owners []Key) error, pageAfter func(dueTimer) ([]dueTimer, error)) (failure error) {
 	for after := (dueTimer{Due: -store.Never}); ctx.Err() == nil; {
 		page, err := pageAfter(after)
 		if err != nil {
@@ -140,13 +146,7 @@ func (e *Engine) checkPages(ctx context.Context, report func([]Deadline), pageAf
 		var workers errgroup.Group
 		workers.SetLimit(checkWorkers)
 		for _, owners := range ownersByCase(page) {
-			workers.Go(func() error {
-				fired, err := e.checkOwners(ctx, owners)
-				mu.Lock()
-				defer mu.Unlock()
-				report(fired)
-				return err
-			})
+			workers.Go(func() error { return checkCase(owners) })
 		}
 		if err := workers.Wait(); err != nil {
 			failure = err

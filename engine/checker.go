@@ -42,10 +42,12 @@ func (tx *Tx) alertChecker(changes kernel.Changes) {
 
 // RunChecker fires deadlines as they fall due, those that did while the server was down first, until ctx ends.
 func (e *Engine) RunChecker(ctx context.Context) {
+	slow := &slowCases{engine: e, underWay: map[CaseID]bool{}}
+	defer slow.checks.Wait()
 	for {
 		// While the checker is awake it may miss any new timer, so each must ring.
 		e.alarm.setFor.Store(int64(store.Never))
-		wake, err := e.checkAndPlan(ctx)
+		wake, err := e.checkAndPlan(ctx, slow)
 		if err != nil && ctx.Err() == nil {
 			slog.Error("could not check every deadline", "error", err)
 		}
@@ -65,9 +67,9 @@ func (e *Engine) RunChecker(ctx context.Context) {
 
 // checkAndPlan checks, and returns when to do so again. What could not be
 // fired is not waited for, or the checker would spin; the next poll tries it again.
-func (e *Engine) checkAndPlan(ctx context.Context) (time.Time, error) {
+func (e *Engine) checkAndPlan(ctx context.Context, slow *slowCases) (time.Time, error) {
 	began := e.clock.Now()
-	checkErr := e.checkAll(ctx, func([]Deadline) {})
+	checkErr := e.checkAll(ctx, func(owners []Key) error { return slow.check(ctx, owners) })
 	poll := began.Add(e.options.CheckInterval)
 	if e.options.Reevaluate {
 		return poll, checkErr

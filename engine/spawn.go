@@ -15,16 +15,39 @@ import (
 
 const spawnKind outbox.Kind = "spawn"
 
+// maxSpawned is the allowance of each asynchronous subflow that a person or a timer brings about.
+const maxSpawned = 10_000
+
 // spawnRequest asks for the case of an asynchronous subflow, which outlives its caller.
 type spawnRequest struct {
 	Process    model.Key `json:"process"`
 	Input      string    `json:"input"`
 	LaunchedBy string    `json:"launchedBy"`
+	// Allowance is how many cases this one and its own subflows may come to, before any of them waits.
+	Allowance int `json:"allowance"`
 }
 
-func (tx *Tx) queueSpawn(event kernel.Event) {
-	request, _ := json.Marshal(spawnRequest{event.Process, event.Text, tx.state.LaunchedBy}) // strings cannot fail
-	tx.engine.outbox.Add(&tx.batch, outbox.Message{Kind: spawnKind, CaseID: int64(tx.state.ID), Payload: string(request)})
+// queueSpawns asks for the command's asynchronous subflows. If the command itself launched one, they share what is left of its allowance.
+func (tx *Tx) queueSpawns() error {
+	var spawned []kernel.Event
+	for _, event := range tx.events {
+		if event.Kind == kernel.Spawned {
+			spawned = append(spawned, event)
+		}
+	}
+	for _, event := range spawned {
+		share := maxSpawned
+		if tx.allowance > 0 {
+			share = (tx.allowance - 1) / len(spawned)
+		}
+		if share == 0 {
+			return fault.Limit("asynchronous subflows would launch more than %d cases without waiting for anyone, the last of %s; look for an endless recursion",
+				maxSpawned, event.Process.URI)
+		}
+		request, _ := json.Marshal(spawnRequest{event.Process, event.Text, tx.state.LaunchedBy, share}) // strings cannot fail
+		tx.engine.outbox.Add(&tx.batch, outbox.Message{Kind: spawnKind, CaseID: int64(tx.state.ID), Payload: string(request)})
+	}
+	return nil
 }
 
 func (e *Engine) spawn(ctx context.Context, m outbox.Message) error {
@@ -47,21 +70,21 @@ func (e *Engine) spawn(ctx context.Context, m outbox.Message) error {
 			return err
 		}
 	}
-	return e.launchOnce(ctx, m, callee, Actor{ID: request.LaunchedBy}, input)
+	return e.launchOnce(ctx, m, callee, request, input)
 }
 
 var errSpawned = errors.New("the case has been launched already")
 
 // launchOnce launches the case that a message asks for, unless another attempt at the message has.
-func (e *Engine) launchOnce(ctx context.Context, m outbox.Message, callee SpecID, by Actor, input *dom.Node) error {
+func (e *Engine) launchOnce(ctx context.Context, m outbox.Message, callee SpecID, request spawnRequest, input *dom.Node) error {
 	repeated := false
-	_, err := e.Launch(ctx, callee, by, input, func(tx *Tx) error {
+	_, err := e.Launch(ctx, callee, Actor{ID: request.LaunchedBy}, input, func(tx *Tx) error {
 		if repeated { // each repeat would use up a case number
 			if open, err := e.outbox.Has(ctx, m); !open {
 				return cmp.Or(err, errSpawned)
 			}
 		}
-		repeated = true
+		repeated, tx.allowance = true, request.Allowance
 		tx.Record(Entry{Kind: CaseCalledBy, Subject: CaseID(m.CaseID).String()})
 		e.outbox.Settle(tx.Batch(), m)
 		return nil

@@ -29,6 +29,7 @@ type Tx struct {
 	events    []kernel.Event
 	announced int
 	entries   []Entry
+	allowance int // of the asynchronous subflow that the command launches, if it does
 }
 
 // Case returns the case as it stands. Its version is the one that the command began with.
@@ -73,6 +74,9 @@ func (tx *Tx) run(work func(*Tx) error) error {
 		if err := tx.engine.listener(tx); err != nil {
 			return err
 		}
+	}
+	if err := tx.queueSpawns(); err != nil {
+		return err
 	}
 	if tx.batch.Empty() && len(tx.entries) == 0 && tx.state.Case == tx.before {
 		return nil
@@ -148,9 +152,6 @@ func (tx *Tx) keep(changes kernel.Changes) error {
 	tx.events = append(tx.events, changes.Events...)
 	for _, event := range changes.Events {
 		tx.recordEvent(event)
-		if event.Kind == kernel.Spawned {
-			tx.queueSpawn(event)
-		}
 	}
 	return nil
 }
