@@ -23,6 +23,7 @@ func (tx *Tx) Migrate(from, to SpecID, plan model.Migration) error {
 	if err != nil {
 		return err
 	}
+	tx.batch.Guard("UPDATE specifications SET unloaded_at = 0 WHERE id = ? AND unloaded_at = 0", to) // it may be unloaded before the commit
 	tx.Record(Entry{Kind: CaseMigrated, Subject: plan.From.Key.Version, Text: plan.To.Key.Version})
 	tx.state.SpecificationID, tx.process = to, plan.To
 	if err := tx.keep(changes); err != nil {

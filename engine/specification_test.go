@@ -8,10 +8,28 @@ import (
 	"testing"
 
 	"ketch/cmd/server/app/apptest"
+	"ketch/engine"
 	"ketch/internal/fault"
 	"ketch/internal/store"
 	"ketch/resource/resourcetest"
 )
+
+func TestAMigrationLosesToAnUnloadOfItsTarget(t *testing.T) {
+	apptest.Each(t, func(t *testing.T, s *apptest.Server) {
+		upload := func(version string) engine.SpecID {
+			return s.Upload(resourcetest.Process{Name: "Notes", Version: version, Tasks: []resourcetest.Task{{ID: "A"}}}.File())
+		}
+		from, to := upload("1.0"), upload("2.0")
+		_, err := s.Work.Launch(t.Context(), s.Admin, from, nil)
+		s.Must(err)
+		migration, err := s.Cases.ProposeMigration(t.Context(), s.Admin, from, to)
+		s.Must(err)
+		s.Engine.Observe(func(*engine.Tx) error { return s.Engine.Unload(t.Context(), to) })
+		if result, err := s.Cases.Migrate(t.Context(), s.Admin, migration, 0, false); err != nil || result.Moved != 0 {
+			t.Errorf("got %+v, %v", result, err)
+		}
+	})
+}
 
 func TestOfALaunchAndAnUnloadOneWins(t *testing.T) {
 	apptest.Each(t, func(t *testing.T, s *apptest.Server) {
