@@ -23,6 +23,7 @@ var refusals = []struct {
 	{fault.ErrForbidden, http.StatusForbidden, "Not allowed"},
 	{fault.ErrConflict, http.StatusConflict, "That is not possible now"},
 	{fault.ErrInvalid, http.StatusUnprocessableEntity, "That was not accepted"},
+	{fault.ErrTooOften, http.StatusTooManyRequests, "Try again in a moment"},
 	{fault.ErrLimit, http.StatusRequestEntityTooLarge, "That is past a limit"},
 	{fault.ErrUnavailable, http.StatusServiceUnavailable, "Try again later"},
 }
@@ -35,6 +36,9 @@ func (e unsavedError) Unwrap() error { return e.error }
 // explain turns an error into what the reader is told. Ketch's own failures
 // are logged, and their text is not shown.
 func (c *request) explain(err error) (int, templates.Problem) {
+	if errors.Is(err, fault.ErrForbidden) && c.session != nil {
+		c.server.Log.InfoContext(c.ctx, "a page was forbidden", "participant", c.session.Person.ID, "method", c.Request().Method, "route", c.Path(), "address", c.RealIP())
+	}
 	for _, r := range refusals {
 		if errors.Is(err, r.kind) {
 			return r.status, templates.Problem{Title: r.title, Reason: err.Error()}

@@ -118,7 +118,7 @@ func (c *request) zone() *time.Location {
 }
 
 func (c *request) cookie(name string) string {
-	cookie, err := c.Cookie(name)
+	cookie, err := c.Cookie(c.cookieName(name))
 	if err != nil {
 		return ""
 	}
@@ -128,9 +128,20 @@ func (c *request) cookie(name string) string {
 // setCookie keeps a value for a time or, if that is zero, until the browser closes.
 func (c *request) setCookie(name, value string, life time.Duration) {
 	c.SetCookie(&http.Cookie{
-		Name: name, Value: value, Path: c.server.base + "/", MaxAge: int(life.Seconds()),
+		Name: c.cookieName(name), Value: value, Path: c.server.base + "/", MaxAge: int(life.Seconds()),
 		HttpOnly: true, Secure: c.secure(), SameSite: http.SameSiteLaxMode,
 	})
+}
+
+// cookieName has browsers take a cookie only over HTTPS and, where Ketch has a host to itself, only from that host.
+func (c *request) cookieName(name string) string {
+	switch {
+	case !c.secure() || name == zoneCookie: // which a script sets
+		return name
+	case c.server.base == "":
+		return "__Host-" + name
+	}
+	return "__Secure-" + name
 }
 
 func (c *request) clearCookie(name string) { c.setCookie(name, "", -time.Second) }

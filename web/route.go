@@ -39,22 +39,14 @@ func (s *server) add(r *route) *route {
 	r.handle = func(c *request) error {
 		if !r.unrationed && !r.access.anonymous {
 			if err := s.Accounts.Admit(c.session, c.RealIP()); err != nil {
-				return c.askToSlowDown(err)
+				c.Response().Header().Set("Retry-After", "1")
+				return unsavedError{err}
 			}
 		}
 		return handle(c)
 	}
 	s.routes = append(s.routes, r)
 	return r
-}
-
-// askToSlowDown refuses a request past the limit on rate, and keeps what was posted.
-func (c *request) askToSlowDown(err error) error {
-	c.Response().Header().Set("Retry-After", "1")
-	if c.partial() {
-		return c.String(http.StatusTooManyRequests, templates.Sentence(err.Error()))
-	}
-	return c.renderStatus(http.StatusTooManyRequests, templates.ProblemPage(templates.Problem{Title: "Try again in a moment", Reason: err.Error(), Resend: c.kept()}))
 }
 
 // A section is a part of the navigation.

@@ -35,6 +35,20 @@ func TestSigningInAndOut(t *testing.T) {
 	}
 }
 
+func TestOverHTTPSCookiesAreBoundToTheHost(t *testing.T) {
+	site := apptest.New(t)
+	secure := httptest.NewTLSServer(site.Handler)
+	defer secure.Close()
+	admin := webtest.NewClient(t, secure.URL)
+	admin.HTTP.Transport = secure.Client().Transport
+	page := admin.Get("/login").Submit("Sign in", typing("user", "admin", "password", apptest.Password)).Has("Work Queues")
+	for _, cookie := range admin.HTTP.Jar.Cookies(page.URL) {
+		if !strings.HasPrefix(cookie.Name, "__Host-") {
+			t.Errorf("there is a cookie %s", cookie.Name)
+		}
+	}
+}
+
 func TestTheDemoSignsInWithOneClick(t *testing.T) {
 	webtest.NewClient(t, newDemo(t).URL).Get("/").Has("Try the demo as", "Morgan Manager")
 	webtest.NewClient(t, newDemo(t).URL).Post("/login/demo", typing("user", "morgan")).OK().Has("Manager approval")

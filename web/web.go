@@ -45,8 +45,6 @@ type Config struct {
 
 	// PublicURL is where people reach Ketch, if that is not where it listens. Its path is the sub-path.
 	PublicURL url.URL
-	// BehindProxy takes a client's address from X-Forwarded-For, if a private address sent it.
-	BehindProxy bool
 	// DemoPeople are offered on the sign-in page in demo mode.
 	DemoPeople []DemoPerson
 	// Mounts serve a path, such as "/api/v1", and all below it. They see paths
@@ -109,9 +107,6 @@ func (s *server) router() http.Handler {
 	e := echo.New()
 	e.Use(metrics.NameRoute)
 	e.IPExtractor = echo.ExtractIPDirect()
-	if s.BehindProxy {
-		e.IPExtractor = echo.ExtractIPFromXFFHeader()
-	}
 	for _, r := range s.routes {
 		e.Add(r.method, r.path, s.serve(r))
 		if r.method == http.MethodGet {

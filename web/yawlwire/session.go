@@ -30,9 +30,12 @@ type checkedHandle struct {
 func (c *call) authenticate(traits trait) error {
 	err := c.authenticateAs(c.kind, traits&frequent != 0)
 	if errors.Is(err, errBadHandle) && traits&forForms != 0 {
-		return c.authenticateUser()
+		err = c.authenticateUser()
 	}
-	return err
+	if err != nil || c.session == nil {
+		return err
+	}
+	return c.Accounts.Admit(c.session, c.addressOf(c.request))
 }
 
 func (c *call) authenticateAs(kind account.Kind, mayRemember bool) (err error) {

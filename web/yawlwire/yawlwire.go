@@ -31,8 +31,6 @@ type Config struct {
 
 	// URL is where people reach Ketch, without a slash at the end.
 	URL string
-	// BehindProxy takes a client's address from X-Forwarded-For, if a private address sent it.
-	BehindProxy bool
 }
 
 type server struct {
@@ -54,9 +52,6 @@ func Handlers(config Config) map[string]http.Handler {
 		handles:   memo.New[handleKey, checkedHandle](remembered),
 		sightings: memo.New[string, sighting](remembered),
 		rendered:  memo.New[*org.Participant, string](remembered),
-	}
-	if config.BehindProxy {
-		s.addressOf = echo.ExtractIPFromXFFHeader()
 	}
 	return map[string]http.Handler{
 		"/yawl/ia":                          s.serve(interfaceA()),
