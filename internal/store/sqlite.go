@@ -58,6 +58,10 @@ func (db *DB) openSQLite(dir string) error {
 	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
 		return fmt.Errorf("make the data folder: %w", err)
 	}
+	// SQLite would make it readable by all, in a folder that was there already. Its log takes the same mode.
+	if file, err := os.OpenFile(path, os.O_CREATE|os.O_EXCL, 0o600); err == nil {
+		_ = file.Close()
+	}
 	dsn := (&url.URL{Scheme: "file", Path: path}).String() +
 		"?_synchronous=FULL&_foreign_keys=on&_busy_timeout=30000&_stmt_cache_size=256&_mutex=no" // database/sql lends a connection to one goroutine at a time
 	s := &sqliteBackend{lastIDs: map[string]int64{}}
