@@ -87,6 +87,13 @@ func (s *Service) Resync(ctx context.Context, by org.Actor) (ResyncReport, error
 	if err := by.RequireAdmin("resync"); err != nil {
 		return ResyncReport{}, err
 	}
+	if by.ID != org.System.ID {
+		var b store.Batch
+		s.org.Audit(&b, by, org.Act{Action: "began a resync of", Subject: "the work queues"})
+		if err := s.db.Commit(ctx, &b); err != nil {
+			return ResyncReport{}, err
+		}
+	}
 	s.resyncs.oneAtATime.Lock()
 	defer s.resyncs.oneAtATime.Unlock()
 	s.resyncs.update(func(r *ResyncReport) { *r = ResyncReport{Running: true, StartedAt: s.clock.Now()} })

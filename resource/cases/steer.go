@@ -46,13 +46,3 @@ func edit(tx *engine.Tx, scope engine.Key, values ...*dom.Node) error {
 	tx.Record(engine.Entry{Kind: CaseEdited})
 	return tx.SetVariables(scope, values)
 }
-
-// SignalExecution completes the node that an execution waits in, whether or not anyone has started it.
-func (s *Service) SignalExecution(ctx context.Context, by org.Actor, execution engine.Key, values []*dom.Node) error {
-	return s.Direct(ctx, by, execution.Case(), func(tx *engine.Tx) error { return tx.SignalExecution(execution, values) })
-}
-
-// SignalActivityInstance is SignalExecution for one visit to a node, so that it cannot hit a later one.
-func (s *Service) SignalActivityInstance(ctx context.Context, by org.Actor, instance engine.Key, values []*dom.Node) error {
-	return s.Direct(ctx, by, instance.Case(), func(tx *engine.Tx) error { return tx.SignalActivityInstance(instance, values) })
-}

@@ -24,8 +24,8 @@ func TestInterventionsAreAuditedAndOrdinaryWorkIsNot(t *testing.T) {
 		step{call: "PATCH /cases/2", body: `{"data": {"note": "confidential"}}`},
 		step{call: "POST /cases/2/suspend"}, step{call: "POST /cases/2/resume"},
 		upload("2.0", resourcetest.Task{ID: "A"}, resourcetest.Task{ID: "B"}),
-		step{call: "POST /specifications/1/migration/2"}, step{call: "POST /cases/2/cancel"})
-	log, err := s.Org.AuditLog(t.Context(), s.Admin, org.AuditQuery{Limit: 8})
+		step{call: "POST /specifications/1/migration/2"}, step{call: "POST /cases/2/cancel"}, step{call: "POST /admin/resync"})
+	log, err := s.Org.AuditLog(t.Context(), s.Admin, org.AuditQuery{Limit: 9})
 	s.Must(err)
 	var got []string
 	for _, entry := range slices.Backward(log.Items) {
@@ -33,7 +33,7 @@ func TestInterventionsAreAuditedAndOrdinaryWorkIsNot(t *testing.T) {
 	}
 	want := []string{
 		"allocated work item 2-3 B", "offered work item 2-3 B", "changed the data of case 2", "suspended case 2", "resumed case 2",
-		"uploaded specification Notes version 2.0", "migrated case 2 from version 1.0 to 2.0", "cancelled case 2",
+		"uploaded specification Notes version 2.0", "migrated case 2 from version 1.0 to 2.0", "cancelled case 2", "began a resync of the work queues",
 	}
 	if diff := cmp.Diff(want, got); diff != "" {
 		t.Error(diff)

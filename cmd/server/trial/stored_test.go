@@ -103,7 +103,8 @@ func writeStored(t *testing.T, path string) {
 	launch(resourcetest.Sequence("Failing", resourcetest.Task{ID: "A", Codelet: "Missing"}), 1)
 	_, err := s.Work.Launch(background, s.Admin, s.Upload(s.Example("support-ticket.xpdl")), nil)
 	s.Must(err)
-	s.Must(s.Cases.SignalExecution(background, s.Admin, ticket.Key(2), nil))
+	_, err = s.Cases.Signal(background, s.Admin, cases.Signal{Handle: ticket.Key(2)})
+	s.Must(err)
 	s.Settle()
 
 	file, err := os.Create(path)
