@@ -53,7 +53,7 @@ func TestSubflowsThatLaunchThemselvesComeToAnEnd(t *testing.T) {
 		box := outbox.New(r.db, r.clock)
 		r.Engine = engine.New(r.db, r.clock, box, engine.Options{})
 		var calls string
-		for _, id := range strings.Split("abcdefghij", "") {
+		for id := range strings.SplitSeq("abcdefghij", "") {
 			calls += `<Activity Id="` + id + `"><Implementation><SubFlow Id="p" Execution="ASYNCHR"/></Implementation></Activity>`
 		}
 		upload, err := r.Upload(t.Context(), engine.Actor{}, []byte(`<Package xmlns="http://www.wfmc.org/2002/XPDL1.0" Id="test">

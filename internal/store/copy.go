@@ -121,7 +121,7 @@ func (c *copier) read(ctx context.Context, t table) (*sql.Rows, error) {
 
 // streamRows writes a table with PostgreSQL's COPY.
 func (c *copier) streamRows(ctx context.Context, t table) error {
-	rows, err := c.read(ctx, t)
+	rows, err := c.read(ctx, t) //nolint:rowserrcheck // the function that COPY calls does
 	if err != nil {
 		return err
 	}

@@ -67,11 +67,12 @@ func (h hazards) content(n *dom.Node) content {
 	default:
 		c = h.inTurn(n)
 	}
-	if n.Name.Local == "all" { // it is counted, and not joined
+	switch {
+	case n.Name.Local == "all": // it is counted, and not joined
 		c.skippable, c.skips = 0, 0
-	} else if occurs(n, "minOccurs") == 0 {
+	case occurs(n, "minOccurs") == 0:
 		c.skippable, c.skips, c.emptiable = c.members, max(c.skips, 1), true
-	} else if n.Name.Local == "choice" && c.emptiable {
+	case n.Name.Local == "choice" && c.emptiable:
 		c.skippable = c.members
 	}
 	h.contents[n] = c

@@ -15,7 +15,7 @@ import (
 const (
 	PageRate     = 500
 	PageBurst    = 30 * PageRate
-	ProgramRate  = 5000
+	ProgramRate  = 20_000
 	ProgramBurst = 10 * ProgramRate
 )
 

@@ -59,7 +59,7 @@ var formulaStart = regexp.MustCompile(`(^|[;\t])(\s*[=+\-@])`)
 
 // withoutFormulas spares most cells the expression, which costs more than all the rest of an export.
 func withoutFormulas(cell string) string {
-	if cell == "" || cell[0] > ' ' && !strings.Contains("=+-@", cell[:1]) && !strings.ContainsAny(cell, ";\t") {
+	if cell == "" || cell[0] > ' ' && !strings.ContainsAny(cell[:1], "=+-@") && !strings.ContainsAny(cell, ";\t") {
 		return cell
 	}
 	return formulaStart.ReplaceAllString(cell, "$1'$2")

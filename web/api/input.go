@@ -108,7 +108,7 @@ func readBody(request *http.Request, limit int64) (body []byte, err error) {
 	case request.ContentLength > limit || int64(len(body)) > limit:
 		return nil, fault.Limit("the body is larger than %d MB, the limit for this call", limit>>20)
 	case err != nil:
-		return nil, refuse(http.StatusBadRequest, "the body did not arrive whole")
+		return nil, malformed("the body did not arrive whole")
 	}
 	return body, nil
 }
@@ -120,7 +120,7 @@ func decodeJSON(body []byte, target any) error {
 	case len(body) == 0:
 		return nil
 	case !utf8.Valid(body):
-		return refuse(http.StatusBadRequest, "the body is not UTF-8")
+		return malformed("the body is not UTF-8")
 	case bytes.Contains(body, []byte(`\u0000`)) && bytes.Contains(bytes.ReplaceAll(body, []byte(`\\`), []byte("_")), []byte(`\u0000`)):
 		return fault.Invalid("the body has a NUL character, which no text may have")
 	}
@@ -128,21 +128,21 @@ func decodeJSON(body []byte, target any) error {
 	decoder.DisallowUnknownFields() // a misspelt member would otherwise be lost without a word
 	err := decoder.Decode(target)
 	if err == nil && decoder.InputOffset() < int64(len(body)) {
-		return refuse(http.StatusBadRequest, "the body goes on after its JSON value, at byte %d", decoder.InputOffset())
+		return malformed("the body goes on after its JSON value, at byte %d", decoder.InputOffset())
 	}
 	return explainJSON(err)
 }
 
 func explainJSON(err error) error {
 	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
-		return refuse(http.StatusBadRequest, "the body is not JSON: %v, at byte %d", err, syntax.Offset)
+		return malformed("the body is not JSON: %v, at byte %d", err, syntax.Offset)
 	}
 	mismatch, mismatched := errors.AsType[*json.UnmarshalTypeError](err)
 	switch {
 	case err == nil:
 		return nil
 	case errors.Is(err, io.ErrUnexpectedEOF):
-		return refuse(http.StatusBadRequest, "the body ends in the middle of its JSON value")
+		return malformed("the body ends in the middle of its JSON value")
 	case mismatched && mismatch.Field == "":
 		return fault.Invalid("the body must be a JSON object")
 	case mismatched:

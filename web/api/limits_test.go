@@ -53,9 +53,9 @@ func TestEachAccountHasItsOwnRate(t *testing.T) {
 		return n
 	}
 	first, other := admitted("admin"), admitted("sam")
-	s.Clock.Advance(time.Millisecond)
+	s.Clock.Advance(5 * time.Second / account.ProgramRate)
 	if later := admitted("admin"); first != 3 || other != 20 || later != 5 {
-		t.Errorf("admitted %d at first, %d of another and %d a millisecond later; want 3, 20 and 5", first, other, later)
+		t.Errorf("admitted %d at first, %d of another and %d a moment later; want 3, 20 and 5", first, other, later)
 	}
 }
 

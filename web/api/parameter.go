@@ -2,7 +2,6 @@ package api
 
 import (
 	"cmp"
-	"net/http"
 	"net/url"
 	"reflect"
 	"slices"
@@ -21,7 +20,7 @@ import (
 func (in input) checkQuery(raw string) error {
 	query, err := url.ParseQuery(raw)
 	if err != nil {
-		return refuse(http.StatusBadRequest, "the query cannot be read: %v", err)
+		return malformed("the query cannot be read: %v", err)
 	}
 	for name, given := range query {
 		if !slices.ContainsFunc(in.parameters, func(f field) bool { return f.in == "query" && f.name == name }) {

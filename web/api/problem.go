@@ -47,9 +47,9 @@ type finding struct {
 
 func findingOf(m model.Message) finding { return finding{m.Place(), m.Line, m.Text} }
 
-// refuse is for what only HTTP can get wrong. Operations refuse with the kinds of package fault.
-func refuse(status int, format string, args ...any) error {
-	return echo.NewHTTPError(status, fmt.Sprintf(format, args...))
+// malformed is for what only HTTP can get wrong. Operations refuse with the kinds of package fault.
+func malformed(format string, args ...any) error {
+	return echo.NewHTTPError(http.StatusBadRequest, fmt.Sprintf(format, args...))
 }
 
 var statuses = []struct {
