@@ -10,7 +10,6 @@ import (
 	"net/netip"
 	"net/url"
 	"path/filepath"
-	"runtime/debug"
 	"strings"
 	"time"
 
@@ -101,7 +100,6 @@ func (c *serveCommand) Run(env *environment) error {
 	if err != nil {
 		return err
 	}
-	debug.FreeOSMemory() // of the start-up
 	fmt.Fprintf(env.out, "Ketch is running at %s\n", config.URL)
 	if link != "" {
 		fmt.Fprintf(env.out, "Set the administrator's password at this link, which works once:\n  %s\n", link)
