@@ -17,7 +17,7 @@ import (
 const (
 	checkPage = 500
 	// checkWorkers is enough for commits to be shared, and leaves people their turn.
-	checkWorkers = 8
+	checkWorkers = 16
 )
 
 // CheckDeadlines fires every deadline that is due, and returns those that
