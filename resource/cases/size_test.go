@@ -4,32 +4,17 @@ import (
 	"fmt"
 	"io"
 	"strings"
-	"sync"
 	"testing"
 	"time"
 
 	"ketch/engine"
-	"ketch/internal/store"
 	"ketch/resource/cases"
 	"ketch/resource/resourcetest"
 )
 
-// statementsOf returns what the database is asked during work.
-func (s *site) statementsOf(work func() error) (statements []store.Statement) {
-	s.t.Helper()
-	var mu sync.Mutex
-	defer s.DB.Observe(func(statement store.Statement) {
-		mu.Lock()
-		defer mu.Unlock()
-		statements = append(statements, statement)
-	})()
-	s.Must(work())
-	return statements
-}
-
 func (s *site) atMost(most int, what string, work func() error) {
 	s.t.Helper()
-	if statements := s.statementsOf(work); len(statements) > most {
+	if statements := s.StatementsOf(work); len(statements) > most {
 		s.t.Errorf("%s took %d statements, want at most %d; the last is %s", what, len(statements), most, statements[len(statements)-1].SQL)
 	}
 }
@@ -87,7 +72,7 @@ func TestALongCaseIsNotReadStepByStep(t *testing.T) {
 		s.atMost(8, "the walk", func() error { return second(s.Cases.Walk(t.Context(), s.Admin, id)) })
 
 		searches := 0
-		for _, statement := range s.statementsOf(func() error { return second(s.Cases.Comments(t.Context(), s.ann, id)) }) {
+		for _, statement := range s.StatementsOf(func() error { return second(s.Cases.Comments(t.Context(), s.ann, id)) }) {
 			if strings.Contains(statement.SQL, "history") {
 				searches++
 				if plan, err := s.DB.Explain(t.Context(), statement); !strings.Contains(plan, "history_rare") {
@@ -106,7 +91,7 @@ func TestAFairlyCommonWordFillsAPageWithoutListingEveryMatch(t *testing.T) {
 		s.launch(s.ann, "x")
 		s.copyCase(2, 3000)
 		s.Must(s.DB.Exec(t.Context(), "UPDATE case_words SET words = words || ' some' WHERE (id >> 28) % 40 = 0"))
-		for _, statement := range s.statementsOf(func() error { return second(s.Cases.Search(t.Context(), s.Admin, cases.Query{Text: "some"}, 50)) }) {
+		for _, statement := range s.StatementsOf(func() error { return second(s.Cases.Search(t.Context(), s.Admin, cases.Query{Text: "some"}, 50)) }) {
 			if strings.Contains(statement.SQL, "@@") {
 				t.Errorf("the search asked for every match: %s", statement.SQL)
 			}
@@ -134,7 +119,7 @@ func TestTheDashboardReadsEachRecentMilestoneOnce(t *testing.T) {
 		for launched := 1; launched <= 2; launched++ {
 			s.launch(s.ann, "x")
 			for range 2 {
-				for _, statement := range s.statementsOf(func() error {
+				for _, statement := range s.StatementsOf(func() error {
 					d, err := s.Cases.Dashboard(t.Context(), s.Admin, cases.Period{Days: 1, Zone: time.UTC})
 					if err == nil && d.Total.Launched != launched {
 						t.Errorf("it counts %d launches, want %d", d.Total.Launched, launched)
@@ -159,7 +144,7 @@ func TestTheTotalsGoOnWithinOneInstant(t *testing.T) {
 		s.launch(s.ann, "x")
 		s.copyCase(2, launches)
 		s.Clock.Advance(time.Hour)
-		for _, statement := range s.statementsOf(func() error { return s.Cases.Tally(t.Context()) }) {
+		for _, statement := range s.StatementsOf(func() error { return s.Cases.Tally(t.Context()) }) {
 			if !strings.Contains(statement.SQL, "h.item") || s.DB.IsPostgres() {
 				continue
 			}

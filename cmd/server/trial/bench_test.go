@@ -110,7 +110,8 @@ func (b bench) throughput(load driver) {
 	}
 	server := clitest.Serve(b, o.at)
 	admin := o.signedIn(server.URL, "admin")
-	b.report("Resident memory, idle after a sign-in", "%.0f MB", megabytes(server, "VmRSS"))
+	<-time.After(2 * time.Second)
+	b.report("Resident memory, idle for 2 s after a sign-in", "%.0f MB", megabytes(server, "VmRSS"))
 	var upload samples
 	file := string(sharedtest.Read(b, "yawl/specs/yawlfoundation__yawl/orderfulfillment.yawl"))
 	_, err := admin.call(http.MethodGet, "/me", "")

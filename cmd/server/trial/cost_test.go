@@ -3,25 +3,11 @@ package trial
 import (
 	"regexp"
 	"strings"
-	"sync"
 	"testing"
 
 	"ketch/internal/store"
 	"ketch/internal/store/storetest"
 )
-
-// statementsOf returns what the database is asked during work.
-func (o *office) statementsOf(work func() error) (statements []store.Statement) {
-	o.t.Helper()
-	var mu sync.Mutex
-	defer o.DB.Observe(func(statement store.Statement) {
-		mu.Lock()
-		defer mu.Unlock()
-		statements = append(statements, statement)
-	})()
-	o.Must(work())
-	return statements
-}
 
 func (o *office) signedIn(base, user string) *client {
 	o.t.Helper()
@@ -38,7 +24,7 @@ func (o *office) costOfCycle(work cycle) (statements []store.Statement, commits 
 		o.Must(err)
 		o.Must(work(clerk, itemOf(id, 0), tasks[0]))
 		before := o.DB.Work().Commits
-		statements = o.statementsOf(func() error { return work(clerk, itemOf(id, 1), tasks[1]) })
+		statements = o.StatementsOf(func() error { return work(clerk, itemOf(id, 1), tasks[1]) })
 		commits = o.DB.Work().Commits - before
 	}
 	return statements, commits
@@ -80,7 +66,7 @@ func TestNoStatementReadsAWholeLargeTable(t *testing.T) {
 		o.addBacklog(5000)
 		clients := map[string]*client{"admin": o.signedIn(o.URL, "admin"), "clerk0": o.signedIn(o.URL, "clerk0")}
 		for _, l := range o.listings() {
-			o.checkPlans(l.path, o.statementsOf(func() error {
+			o.checkPlans(l.path, o.StatementsOf(func() error {
 				_, err := clients[l.user].get(l.path)
 				return err
 			}))
@@ -89,7 +75,7 @@ func TestNoStatementReadsAWholeLargeTable(t *testing.T) {
 			statements, _ := o.costOfCycle(work)
 			o.checkPlans("a cycle through "+name, statements)
 		}
-		o.checkPlans("the background", o.statementsOf(func() error {
+		o.checkPlans("the background", o.StatementsOf(func() error {
 			o.Settle()
 			return o.Work.Sweep(t.Context())
 		}))

@@ -5,6 +5,7 @@ import (
 	"io/fs"
 	"net/http"
 	"net/http/httptest"
+	"sync"
 	"sync/atomic"
 	"testing"
 	"time"
@@ -114,6 +115,19 @@ func (s *Server) Advance(d time.Duration) {
 	s.t.Helper()
 	s.Clock.Advance(d)
 	s.Settle()
+}
+
+// StatementsOf returns what the database is asked during work.
+func (s *Server) StatementsOf(work func() error) (statements []store.Statement) {
+	s.t.Helper()
+	var mu sync.Mutex
+	defer s.DB.Observe(func(statement store.Statement) {
+		mu.Lock()
+		defer mu.Unlock()
+		statements = append(statements, statement)
+	})()
+	s.Must(work())
+	return statements
 }
 
 // Actor returns the person with a user id, as they are now.
