@@ -59,6 +59,7 @@ func (r reading) metric(name string) float64 {
 	return value
 }
 
+// outsideGo is too low by what Go holds and has never touched, so only its change counts.
 func (r reading) outsideGo() float64 {
 	return r.metric("process_resident_memory_bytes") - r.metric("go_memstats_sys_bytes") + r.metric("go_memstats_heap_released_bytes")
 }
