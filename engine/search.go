@@ -17,7 +17,7 @@ func (e *Engine) LaunchedBetween(ctx context.Context, from, until store.Time) (f
 	if from == 0 && until == store.Never {
 		sql, args = "SELECT 1, coalesce(max(id), 0) FROM cases", nil
 	}
-	_, err = store.Select(ctx, e.db, func(*struct{}) []any { return []any{&first, &last} }, sql, args...)
+	err = store.SelectInto(ctx, e.db, []any{&first, &last}, sql, args...)
 	return first, last, err
 }
 

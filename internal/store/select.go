@@ -43,6 +43,12 @@ func SelectOne[T any](ctx context.Context, db *DB, targets func(*T) []any, sql s
 	return rows[0], nil
 }
 
+// SelectInto is Select for a query of exactly one row, such as an aggregate.
+func SelectInto(ctx context.Context, db *DB, targets []any, sql string, args ...any) error {
+	_, err := Select(ctx, db, func(*struct{}) []any { return targets }, sql, args...)
+	return err
+}
+
 // SelectValues is Select for one column.
 func SelectValues[T any](ctx context.Context, db *DB, sql string, args ...any) ([]T, error) {
 	rows, err := Select(ctx, db, func(value *T) []any { return []any{value} }, sql, args...)

@@ -48,7 +48,7 @@ func (c *Items) sizes(ctx context.Context, sources []source, limit int) (map[sou
 		for i := range counts {
 			targets[i] = &counts[i]
 		}
-		if _, err := store.Select(ctx, c.db, func(*struct{}) []any { return targets }, "SELECT "+strings.Join(columns, ", "), args...); err != nil {
+		if err := store.SelectInto(ctx, c.db, targets, "SELECT "+strings.Join(columns, ", "), args...); err != nil {
 			return nil, err
 		}
 		for i, source := range chunk {

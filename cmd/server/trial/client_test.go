@@ -3,8 +3,6 @@ package trial
 import (
 	"bufio"
 	"context"
-	"crypto/sha1"
-	"encoding/base64"
 	"encoding/json"
 	"fmt"
 	"io"
@@ -17,6 +15,7 @@ import (
 
 	"ketch/cmd/server/app/apptest"
 	"ketch/engine"
+	"ketch/resource/account"
 	"ketch/templates"
 )
 
@@ -148,8 +147,7 @@ func cycleByYAWL(admin *client, participant string) (cycle, error) {
 		}
 		return answer, err
 	}
-	digest := sha1.Sum([]byte(apptest.Password))
-	handle, err := gateway(url.Values{"action": {"connect"}, "userid": {admin.user}, "password": {base64.StdEncoding.EncodeToString(digest[:])}})
+	handle, err := gateway(url.Values{"action": {"connect"}, "userid": {admin.user}, "password": {account.Digest(apptest.Password)}})
 	return func(_ *client, item engine.Key, task string) error {
 		id := fmt.Sprintf("%d:%s", item.Case(), task)
 		for _, action := range []string{"acceptOffer", "startWorkItem", "updateWorkItemData", "completeWorkItem"} {

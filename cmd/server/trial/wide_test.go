@@ -4,8 +4,6 @@ package trial
 
 import (
 	"cmp"
-	"crypto/sha1"
-	"encoding/base64"
 	"fmt"
 	"io"
 	"mime/multipart"
@@ -20,6 +18,7 @@ import (
 
 	"ketch/cmd/server/app/apptest"
 	"ketch/cmd/server/cli/clitest"
+	"ketch/resource/account"
 	"ketch/templates"
 )
 
@@ -218,8 +217,7 @@ const (
 
 // connect signs in to one of YAWL's protocols. Its actions take their parameters as pairs of a name and a value.
 func (s *survey) connect(path string) func(action string, parameters ...string) string {
-	digest := sha1.Sum([]byte(apptest.Password))
-	handle := s.post(path, url.Values{"action": {"connect"}, "userid": {"admin"}, "userID": {"admin"}, "password": {base64.StdEncoding.EncodeToString(digest[:])}})
+	handle := s.post(path, url.Values{"action": {"connect"}, "userid": {"admin"}, "userID": {"admin"}, "password": {account.Digest(apptest.Password)}})
 	return func(action string, parameters ...string) string {
 		s.t.Helper()
 		form := url.Values{"action": {action}, "sessionHandle": {unwrapped(handle)}}
